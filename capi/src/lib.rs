@@ -1,0 +1,1 @@
+//! The Fortran and CBLAS interfaces of reference BLAS, on kilnblas.

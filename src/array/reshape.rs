@@ -1,0 +1,97 @@
+//! Slicing and transposing, which are the same for both kinds of view.
+
+use std::ops::RangeBounds;
+
+use super::{View, ViewMut};
+use crate::element::Element;
+use crate::error::Result;
+
+macro_rules! reshaping {
+    ($view:ident) => {
+        impl<'a, T: Element, const N: usize> $view<'a, T, N> {
+            /// The length of each axis.
+            pub fn shape(&self) -> [usize; N] {
+                self.layout.shape
+            }
+
+            /// The distance in elements between neighbours along each axis.
+            pub fn strides(&self) -> [isize; N] {
+                self.layout.strides
+            }
+
+            /// Keeps a range of one axis.
+            pub fn slice(self, axis: usize, range: impl RangeBounds<usize>) -> Result<Self> {
+                Ok(Self::new(self.storage, self.layout.slice(axis, range)?))
+            }
+
+            /// Keeps every `step`-th index of one axis. A negative step starts from the last.
+            pub fn step(self, axis: usize, step: isize) -> Result<Self> {
+                Ok(Self::new(self.storage, self.layout.step(axis, step)?))
+            }
+
+            /// The parts before `index` and from it on, along one axis.
+            pub fn split_at(self, axis: usize, index: usize) -> Result<(Self, Self)> {
+                let before = Self::new(self.storage, self.layout.slice(axis, ..index)?);
+                Ok((before, self.slice(axis, index..)?))
+            }
+        }
+
+        impl<'a, T: Element> $view<'a, T, 1> {
+            /// One element.
+            pub fn element(self, index: usize) -> Result<$view<'a, T, 0>> {
+                Ok($view::new(self.storage, self.layout.index_axis(0, index)?))
+            }
+
+            /// The vector as a matrix of one column.
+            pub fn into_column(self) -> $view<'a, T, 2> {
+                $view::new(self.storage, self.layout.lift().swap_axes(0, 1))
+            }
+        }
+
+        impl<'a, T: Element> $view<'a, T, 2> {
+            /// The transpose.
+            pub fn t(self) -> Self {
+                Self::new(self.storage, self.layout.swap_axes(0, 1))
+            }
+
+            /// Keeps a range of rows and a range of columns.
+            pub fn block(
+                self,
+                rows: impl RangeBounds<usize>,
+                columns: impl RangeBounds<usize>,
+            ) -> Result<Self> {
+                self.slice(0, rows)?.slice(1, columns)
+            }
+
+            /// One row.
+            pub fn row(self, index: usize) -> Result<$view<'a, T, 1>> {
+                Ok($view::new(self.storage, self.layout.index_axis(0, index)?))
+            }
+
+            /// One column.
+            pub fn column(self, index: usize) -> Result<$view<'a, T, 1>> {
+                Ok($view::new(self.storage, self.layout.index_axis(1, index)?))
+            }
+
+            /// The main diagonal.
+            pub fn diagonal(self) -> $view<'a, T, 1> {
+                $view::new(self.storage, self.layout.diagonal())
+            }
+        }
+
+        impl<'a, T: Element> $view<'a, T, 3> {
+            /// The transpose of each matrix.
+            pub fn t(self) -> Self {
+                Self::new(self.storage, self.layout.swap_axes(1, 2))
+            }
+
+            /// One matrix of the batch.
+            pub fn matrix(self, index: usize) -> Result<$view<'a, T, 2>> {
+                Ok($view::new(self.storage, self.layout.index_axis(0, index)?))
+            }
+        }
+    };
+}
+
+reshaping!(View);
+reshaping!(ViewMut);

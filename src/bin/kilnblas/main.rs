@@ -1,0 +1,3 @@
+//! The `kilnblas` command.
+
+fn main() {}

@@ -1,0 +1,114 @@
+//! A device with its queue, caches and scratch.
+
+mod builder;
+mod device_choice;
+mod run;
+
+pub use builder::ContextBuilder;
+pub use device_choice::devices;
+
+use std::fmt::{self, Debug};
+use std::sync::{Arc, Mutex};
+
+use crate::cache::KernelCache;
+use crate::capabilities::Device;
+use crate::driver::{Buffer, Queue};
+use crate::error::Result;
+use crate::select::Selector;
+use crate::settings::Settings;
+
+/// One device and one in-order queue, on which routines run.
+///
+/// Routines queue their work and return; reading an array waits for it. Clones share everything,
+/// and may be used from any thread.
+///
+/// ```
+/// use kilnblas::{Context, Matrix};
+///
+/// let ctx = Context::new()?;
+/// let a = Matrix::from_slice(&ctx, [2, 2], &[1.0_f32, 2.0, 3.0, 4.0])?;
+/// let mut c = Matrix::zeros(&ctx, [2, 2])?;
+/// ctx.gemm(1.0, &a, a.view().t(), 0.0, &mut c)?;
+/// assert_eq!(c.to_vec()?, [5.0, 11.0, 11.0, 25.0]);
+/// # Ok::<(), kilnblas::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Context(Arc<Shared>);
+
+struct Shared {
+    cache: KernelCache,
+    selector: Selector,
+    scratch: Mutex<Option<Buffer>>,
+    counter: Buffer,
+    queue: Arc<Queue>,
+    settings: Settings,
+}
+
+impl Context {
+    /// Opens the default device with the settings in the environment.
+    pub fn new() -> Result<Self> {
+        Self::builder().build()
+    }
+
+    /// Starts a context with settings of your own.
+    pub fn builder() -> ContextBuilder {
+        ContextBuilder::default()
+    }
+
+    pub(crate) fn over(queue: Queue, settings: Settings) -> Result<Self> {
+        let queue = Arc::new(queue);
+        let counter = queue.allocate(size_of::<u32>())?;
+        queue.clear(&counter)?;
+        Ok(Self(Arc::new(Shared {
+            cache: KernelCache::new(queue.clone(), &settings),
+            selector: Selector::new(queue.device(), &settings)?,
+            scratch: Mutex::new(None),
+            counter,
+            queue,
+            settings,
+        })))
+    }
+
+    /// The device that this context runs on.
+    pub fn device(&self) -> &Device {
+        self.0.queue.device()
+    }
+
+    /// The cache of this context's compiled programs.
+    pub fn cache(&self) -> &KernelCache {
+        &self.0.cache
+    }
+
+    /// Waits for the work queued so far, and stores newly compiled programs on disk.
+    pub fn finish(&self) -> Result<()> {
+        self.blocking(|queue| queue.marker()?.wait())
+    }
+
+    /// Runs a call that waits for all earlier work, which is when new binaries can be stored.
+    pub(crate) fn blocking<R>(&self, wait: impl FnOnce(&Queue) -> Result<R>) -> Result<R> {
+        self.0.cache.after_waiting(|| wait(&self.0.queue))
+    }
+
+    pub(crate) fn queue(&self) -> &Queue {
+        &self.0.queue
+    }
+
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.0.settings
+    }
+
+    pub(crate) fn selector(&self) -> &Selector {
+        &self.0.selector
+    }
+
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Debug for Context {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let device = &self.device().name;
+        formatter.debug_struct("Context").field("device", device).finish_non_exhaustive()
+    }
+}

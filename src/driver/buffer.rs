@@ -1,0 +1,111 @@
+//! Device memory, and blocking transfers to and from it.
+
+use std::ptr;
+
+use opencl3::command_queue as cl;
+use opencl3::memory::{CL_MEM_READ_WRITE, create_buffer, release_mem_object};
+use opencl3::types::CL_BLOCKING;
+
+use super::{Event, Queue, failed, handle};
+use crate::error::{Error, Result};
+
+handle!(RawBuffer, release_mem_object);
+
+/// A block of device memory.
+#[derive(Debug)]
+pub struct Buffer {
+    pub(super) raw: RawBuffer,
+    pub(super) bytes: usize,
+    /// False only for a buffer over memory that someone else allocated.
+    pub(super) aligned: bool,
+}
+
+impl Buffer {
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// Whether it starts at a multiple of 16 bytes, as kernels with aligned loads assume.
+    pub fn is_aligned(&self) -> bool {
+        self.aligned
+    }
+}
+
+impl Queue {
+    /// Allocates a buffer with unspecified contents.
+    pub fn allocate(&self, bytes: usize) -> Result<Buffer> {
+        let device = self.device();
+        if bytes as u64 > device.max_allocation {
+            return Err(Error::too_large(format!(
+                "an array of {bytes} bytes exceeds the largest allocation of {}, {} bytes; split it",
+                device.name, device.max_allocation
+            )));
+        }
+        // OpenCL has no empty buffers.
+        let size = bytes.max(1);
+        // SAFETY: the context is live and no host pointer is passed.
+        let raw =
+            unsafe { create_buffer(self.context.0, CL_MEM_READ_WRITE, size, ptr::null_mut()) }
+                .map(RawBuffer)
+                .map_err(failed("clCreateBuffer"))?;
+        Ok(Buffer { raw, bytes, aligned: true })
+    }
+
+    /// Queues setting every byte to zero.
+    pub fn clear(&self, buffer: &Buffer) -> Result<()> {
+        if buffer.bytes == 0 {
+            return Ok(());
+        }
+        // Drivers copy the pattern once for each repeat, so a wide one is faster.
+        let pattern = [0_u8; 16];
+        let width = 1 << buffer.bytes.trailing_zeros().min(4);
+        // SAFETY: the driver copies the pattern before it returns, and checks the range.
+        unsafe {
+            let (queue, memory, pattern) = (self.queue.0, buffer.raw.0, pattern.as_ptr().cast());
+            cl::enqueue_fill_buffer(queue, memory, pattern, width, 0, buffer.bytes, 0, ptr::null())
+        }
+        .map(|event| drop(Event(event)))
+        .map_err(failed("clEnqueueFillBuffer"))
+    }
+
+    /// Copies `data` to a byte offset, after all earlier work, and waits for it.
+    pub fn write(&self, buffer: &Buffer, offset: usize, data: &[u8]) -> Result<()> {
+        if data.is_empty() {
+            return Ok(());
+        }
+        // SAFETY: the call blocks, so `data` outlives it. The driver checks the range.
+        unsafe {
+            let (queue, memory, from) = (self.queue.0, buffer.raw.0, data.as_ptr().cast());
+            let bytes = data.len();
+            cl::enqueue_write_buffer(
+                queue,
+                memory,
+                CL_BLOCKING,
+                offset,
+                bytes,
+                from,
+                0,
+                ptr::null(),
+            )
+        }
+        .map(Event)
+        .map_err(failed("clEnqueueWriteBuffer"))?
+        .wait()
+    }
+
+    /// Fills `data` from a byte offset, after all earlier work, and waits for it.
+    pub fn read(&self, buffer: &Buffer, offset: usize, data: &mut [u8]) -> Result<()> {
+        if data.is_empty() {
+            return self.marker()?.wait();
+        }
+        // SAFETY: the call blocks, so `data` outlives it. The driver checks the range.
+        unsafe {
+            let (queue, memory, to) = (self.queue.0, buffer.raw.0, data.as_mut_ptr().cast());
+            let bytes = data.len();
+            cl::enqueue_read_buffer(queue, memory, CL_BLOCKING, offset, bytes, to, 0, ptr::null())
+        }
+        .map(Event)
+        .map_err(failed("clEnqueueReadBuffer"))?
+        .wait()
+    }
+}

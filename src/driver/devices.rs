@@ -1,0 +1,108 @@
+//! Finding devices and reading their properties.
+
+use std::sync::OnceLock;
+
+use opencl3::device::{self as cl, get_device_data, get_device_ids};
+use opencl3::error_codes::CL_PLATFORM_NOT_FOUND_KHR;
+use opencl3::platform::platform::{
+    CL_PLATFORM_NAME, CL_PLATFORM_VERSION, get_platform_data, get_platform_ids,
+};
+use opencl3::types::{cl_device_id, cl_platform_id};
+
+use super::failed;
+use crate::capabilities::{Device, DeviceKind};
+use crate::error::Result;
+
+/// A device and what is known of it.
+#[derive(Clone, Debug)]
+pub struct DeviceHandle {
+    pub(super) id: cl_device_id,
+    pub(super) platform: cl_platform_id,
+    pub info: Device,
+}
+
+// SAFETY: platforms and root devices are immutable and live as long as the process.
+unsafe impl Send for DeviceHandle {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for DeviceHandle {}
+
+/// Every usable device of every platform.
+pub fn devices() -> Result<&'static [DeviceHandle]> {
+    // PoCL: threads that list devices together for the first time see none.
+    static DEVICES: OnceLock<Result<Vec<DeviceHandle>, i32>> = OnceLock::new();
+    let listed = DEVICES.get_or_init(list).as_deref();
+    listed.map_err(|&code| failed("clGetPlatformIDs")(code))
+}
+
+fn list() -> Result<Vec<DeviceHandle>, i32> {
+    let platforms = match get_platform_ids() {
+        Err(CL_PLATFORM_NOT_FOUND_KHR) => Vec::new(),
+        other => other?,
+    };
+    let mut found = Vec::new();
+    for platform in platforms {
+        // One broken platform must not hide the others.
+        for id in get_device_ids(platform, cl::CL_DEVICE_TYPE_ALL).unwrap_or_default() {
+            if number(id, cl::CL_DEVICE_AVAILABLE) != 0 {
+                found.push(describe(platform, id, found.len()));
+            }
+        }
+    }
+    Ok(found)
+}
+
+/// An integer property of either width, or 0 if the driver does not have it.
+fn number(id: cl_device_id, property: u32) -> u64 {
+    let bytes = get_device_data(id, property).unwrap_or_default();
+    match bytes.len() {
+        4 => bytemuck::pod_read_unaligned::<u32>(&bytes).into(),
+        8.. => bytemuck::pod_read_unaligned(&bytes[..8]),
+        _ => 0,
+    }
+}
+
+pub(super) fn text(bytes: Result<Vec<u8>, i32>) -> String {
+    let bytes = bytes.unwrap_or_default();
+    String::from_utf8_lossy(&bytes).trim_end_matches('\0').trim().to_owned()
+}
+
+pub(super) fn describe(platform: cl_platform_id, id: cl_device_id, index: usize) -> DeviceHandle {
+    let string = |property| text(get_device_data(id, property));
+    let count = |property| usize::try_from(number(id, property)).unwrap_or(usize::MAX);
+    let extensions = string(cl::CL_DEVICE_EXTENSIONS);
+    let has = |name: &str| extensions.split_whitespace().any(|listed| listed == name);
+    // Oclgrind claims to be every kind at once.
+    let kind = match number(id, cl::CL_DEVICE_TYPE) & !cl::CL_DEVICE_TYPE_DEFAULT {
+        cl::CL_DEVICE_TYPE_GPU => DeviceKind::Gpu,
+        cl::CL_DEVICE_TYPE_CPU => DeviceKind::Cpu,
+        _ => DeviceKind::Other,
+    };
+    let info = Device {
+        index,
+        name: string(cl::CL_DEVICE_NAME),
+        vendor: string(cl::CL_DEVICE_VENDOR),
+        kind,
+        version: string(cl::CL_DEVICE_VERSION),
+        driver_version: string(cl::CL_DRIVER_VERSION),
+        platform: text(get_platform_data(platform, CL_PLATFORM_NAME)),
+        platform_version: text(get_platform_data(platform, CL_PLATFORM_VERSION)),
+        compute_units: count(cl::CL_DEVICE_MAX_COMPUTE_UNITS).max(1),
+        memory: number(id, cl::CL_DEVICE_GLOBAL_MEM_SIZE),
+        max_allocation: number(id, cl::CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+        local_memory: count(cl::CL_DEVICE_LOCAL_MEM_SIZE),
+        // Work-groups are one-dimensional, so the first axis's limit counts too.
+        max_work_group: count(cl::CL_DEVICE_MAX_WORK_GROUP_SIZE)
+            .min(count(cl::CL_DEVICE_MAX_WORK_ITEM_SIZES))
+            .max(1),
+        shares_host_memory: kind == DeviceKind::Cpu
+            || number(id, cl::CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,
+        has_f64: has("cl_khr_fp64"),
+        clock_mhz: number(id, cl::CL_DEVICE_MAX_CLOCK_FREQUENCY) as u32,
+        vector_bytes: 4 * count(cl::CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT).clamp(1, 16),
+        compute_capability: has("cl_nv_device_attribute_query").then(|| {
+            let major = number(id, cl::CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV);
+            (major as u32, number(id, cl::CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV) as u32)
+        }),
+    };
+    DeviceHandle { id, platform, info }
+}

@@ -1,0 +1,55 @@
+//! Owned OpenCL handles. This is the only module that calls the driver.
+//!
+//! It uses opencl3's plain functions rather than its wrapper types, whose `Drop` panics when a
+//! release fails.
+
+mod buffer;
+mod devices;
+mod program;
+mod queue;
+
+pub use buffer::Buffer;
+pub use devices::{DeviceHandle, devices};
+pub use program::{Kernel, Program};
+pub use queue::{Event, Queue};
+
+use opencl3::error_codes as codes;
+
+use crate::error::Error;
+
+/// Turns the status code of `call` into an error.
+fn failed(call: &'static str) -> impl Fn(i32) -> Error {
+    move |code| match code {
+        codes::DLOPEN_RUNTIME_LOAD_FAILED => Error::NoLoader,
+        codes::CL_MEM_OBJECT_ALLOCATION_FAILURE | codes::CL_OUT_OF_HOST_MEMORY => {
+            Error::too_large(format!(
+                "{call} ran out of memory ({}); free some arrays or use smaller ones",
+                codes::error_text(code)
+            ))
+        }
+        _ => Error::Driver { call, code, name: codes::error_text(code) },
+    }
+}
+
+/// Defines a type that owns one reference to an OpenCL object.
+macro_rules! handle {
+    ($(#[$doc:meta])* $name:ident, $release:path) => {
+        $(#[$doc])*
+        #[derive(Debug)]
+        pub struct $name(pub(super) *mut std::ffi::c_void);
+
+        // SAFETY: every OpenCL call is thread-safe except changing a kernel object, which takes
+        // `&mut Kernel` here.
+        unsafe impl Send for $name {}
+        // SAFETY: as for `Send`.
+        unsafe impl Sync for $name {}
+
+        impl Drop for $name {
+            fn drop(&mut self) {
+                // SAFETY: this value owns one reference. Queued work holds its own.
+                let _ = unsafe { $release(self.0) };
+            }
+        }
+    };
+}
+use handle;

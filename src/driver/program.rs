@@ -1,0 +1,102 @@
+//! Building programs, and their kernel objects.
+
+use std::ffi::{CString, c_void};
+use std::ptr;
+
+use opencl3::error_codes::{CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS};
+use opencl3::kernel as cl_kernel;
+use opencl3::program as cl;
+
+use super::devices::text;
+use super::{Buffer, Queue, failed, handle};
+use crate::error::{Error, Result};
+
+handle!(
+    /// A program built for one device.
+    Program,
+    cl::release_program
+);
+handle!(
+    /// An entry point and its current arguments.
+    Kernel,
+    cl_kernel::release_kernel
+);
+
+fn c_string(argument: &'static str, text: &str) -> Result<CString> {
+    CString::new(text).map_err(|_| Error::invalid(argument, "it contains a NUL character"))
+}
+
+impl Queue {
+    /// Compiles `source`. `name` is only for the error message.
+    pub fn build_source(&self, name: &str, source: &str, options: &str) -> Result<Program> {
+        // A length of zero would tell the driver to look for a terminating NUL.
+        let source = if source.is_empty() { "\n" } else { source };
+        let program = cl::create_program_with_source(self.context.0, &[source])
+            .map(Program)
+            .map_err(failed("clCreateProgramWithSource"))?;
+        self.build(program, name, options)
+    }
+
+    /// Loads a binary that this driver made. PoCL dies on a damaged one, so verify it first.
+    pub fn build_binary(&self, name: &str, binary: &[u8], options: &str) -> Result<Program> {
+        // SAFETY: the device belongs to the context, and there is one binary for it.
+        let program =
+            unsafe { cl::create_program_with_binary(self.context.0, &[self.device.id], &[binary]) }
+                .map(Program)
+                .map_err(failed("clCreateProgramWithBinary"))?;
+        self.build(program, name, options)
+    }
+
+    fn build(&self, program: Program, name: &str, options: &str) -> Result<Program> {
+        let (device, options) = (self.device.id, c_string("options", options)?);
+        match cl::build_program(program.0, &[device], &options, None, ptr::null_mut()) {
+            Ok(()) => Ok(program),
+            Err(CL_BUILD_PROGRAM_FAILURE | CL_INVALID_BUILD_OPTIONS) => Err(Error::Build {
+                program: name.to_owned(),
+                log: text(cl::get_program_build_data(program.0, device, cl::CL_PROGRAM_BUILD_LOG)),
+            }),
+            Err(code) => Err(failed("clBuildProgram")(code)),
+        }
+    }
+
+    /// The most work-items that a work-group of this kernel may have.
+    pub fn work_group_limit(&self, kernel: &Kernel) -> Result<usize> {
+        let property = cl_kernel::CL_KERNEL_WORK_GROUP_SIZE;
+        cl_kernel::get_kernel_work_group_info(kernel.0, self.device.id, property)
+            .map(usize::from)
+            .map_err(failed("clGetKernelWorkGroupInfo"))
+    }
+}
+
+impl Program {
+    /// The driver's binary, if it offers one. On PoCL the first query compiles, and freezes it.
+    pub fn binary(&self) -> Result<Option<Vec<u8>>> {
+        let binaries: Vec<Vec<u8>> = cl::get_program_info(self.0, cl::CL_PROGRAM_BINARIES)
+            .map_err(failed("clGetProgramInfo"))?
+            .into();
+        Ok(binaries.into_iter().find(|binary| !binary.is_empty()))
+    }
+
+    pub fn kernel(&self, name: &str) -> Result<Kernel> {
+        cl_kernel::create_kernel(self.0, &c_string("name", name)?)
+            .map(Kernel)
+            .map_err(failed("clCreateKernel"))
+    }
+}
+
+impl Kernel {
+    pub fn set_value(&mut self, index: usize, bytes: &[u8]) -> Result<()> {
+        self.set(index, bytes.len(), bytes.as_ptr().cast())
+    }
+
+    pub fn set_buffer(&mut self, index: usize, buffer: &Buffer) -> Result<()> {
+        self.set(index, size_of::<*mut c_void>(), (&raw const buffer.raw.0).cast())
+    }
+
+    fn set(&mut self, index: usize, size: usize, value: *const c_void) -> Result<()> {
+        // SAFETY: callers pass `size` readable bytes, which the driver copies, and `&mut self`
+        // keeps other threads off the kernel.
+        unsafe { cl_kernel::set_kernel_arg(self.0, index as u32, size, value) }
+            .map_err(failed("clSetKernelArg"))
+    }
+}

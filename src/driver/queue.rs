@@ -1,0 +1,90 @@
+//! A device's context with its one in-order queue, and events.
+
+use std::ptr;
+
+use opencl3::command_queue as cl;
+use opencl3::context::context::{CL_CONTEXT_PLATFORM, create_context, release_context};
+use opencl3::error_codes::DLOPEN_FUNCTION_NOT_AVAILABLE;
+use opencl3::event::{release_event, wait_for_events};
+
+use super::{DeviceHandle, Kernel, failed, handle};
+use crate::capabilities::Device;
+use crate::error::{Error, Result};
+
+handle!(RawContext, release_context);
+handle!(RawQueue, cl::release_command_queue);
+handle!(
+    /// The completion of one queued command.
+    Event,
+    release_event
+);
+
+/// An in-order queue, with the context and device it belongs to.
+#[derive(Debug)]
+pub struct Queue {
+    pub(super) queue: RawQueue,
+    pub(super) context: RawContext,
+    pub(super) device: DeviceHandle,
+}
+
+impl Queue {
+    pub fn open(device: &DeviceHandle) -> Result<Self> {
+        let properties = [CL_CONTEXT_PLATFORM, device.platform as isize, 0];
+        let context = create_context(&[device.id], properties.as_ptr(), None, ptr::null_mut())
+            .map(RawContext)
+            .map_err(failed("clCreateContext"))?;
+        // SAFETY: the context was just made for this device.
+        let queue = unsafe { cl::create_command_queue(context.0, device.id, 0) }
+            .map(RawQueue)
+            .map_err(failed("clCreateCommandQueue"))?;
+        Ok(Self { queue, context, device: device.clone() })
+    }
+
+    pub fn device(&self) -> &Device {
+        &self.device.info
+    }
+
+    /// Queues a kernel whose arguments are all set. `global` counts work-items along one to
+    /// three axes. Whoever wrote the kernel answers for the memory it touches.
+    pub fn launch(&self, kernel: &Kernel, global: &[usize], local: Option<&[usize]>) -> Result<()> {
+        if local.is_some_and(|local| local.len() != global.len()) {
+            return Err(Error::invalid("local", "it needs as many axes as the global size"));
+        }
+        // opencl3 always asks for an event, which is a large part of the cost of a small launch.
+        let runtime = cl3::load_library().as_ref().map_err(|_| Error::NoLoader)?;
+        let status = runtime.clEnqueueNDRangeKernel(
+            self.queue.0,
+            kernel.0,
+            global.len() as u32,
+            ptr::null(),
+            global.as_ptr(),
+            local.map_or(ptr::null(), <[usize]>::as_ptr),
+            0,
+            ptr::null(),
+            ptr::null_mut(),
+        );
+        match status.unwrap_or(DLOPEN_FUNCTION_NOT_AVAILABLE) {
+            0 => Ok(()),
+            code => Err(failed("clEnqueueNDRangeKernel")(code)),
+        }
+    }
+
+    /// An event that completes with everything queued so far.
+    pub fn marker(&self) -> Result<Event> {
+        // SAFETY: the queue is live and the wait list is empty.
+        unsafe { cl::enqueue_marker_with_wait_list(self.queue.0, 0, ptr::null()) }
+            .map(Event)
+            .map_err(failed("clEnqueueMarkerWithWaitList"))
+    }
+
+    /// Hands queued commands to the device without waiting for them.
+    pub fn flush(&self) -> Result<()> {
+        cl::flush(self.queue.0).map_err(failed("clFlush"))
+    }
+}
+
+impl Event {
+    pub fn wait(&self) -> Result<()> {
+        wait_for_events(&[self.0]).map_err(failed("clWaitForEvents"))
+    }
+}

@@ -1,0 +1,129 @@
+//! The one error type.
+
+use std::path::PathBuf;
+
+/// The result of every fallible kilnblas call.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call failed. The message names the cause and, where there is one, the remedy.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The OpenCL loader library is missing.
+    #[error(
+        "the OpenCL loader (libOpenCL.so.1, or the file in OPENCL_DYLIB_PATH) cannot be loaded; \
+         install it with a driver (Debian: apt install ocl-icd-libopencl1 pocl-opencl-icd)"
+    )]
+    NoLoader,
+
+    /// There is no OpenCL device, or none matches the request.
+    #[error("no OpenCL device: {reason}")]
+    #[non_exhaustive]
+    NoDevice {
+        /// What was looked for, and what to do.
+        reason: String,
+    },
+
+    /// A setting cannot be read.
+    #[error("cannot read {name} value {value:?}: expected {expected}")]
+    #[non_exhaustive]
+    Setting {
+        /// The environment variable or option.
+        name: String,
+        /// The value as given.
+        value: String,
+        /// What would have been accepted.
+        expected: String,
+    },
+
+    /// An argument is unusable. Nothing was written.
+    #[error("invalid argument `{argument}`: {reason}")]
+    #[non_exhaustive]
+    InvalidArgument {
+        /// The parameter's name.
+        argument: &'static str,
+        /// The values at fault, and what is required.
+        reason: String,
+    },
+
+    /// The device lacks something that the call needs, such as f64.
+    #[error("not supported: {reason}")]
+    #[non_exhaustive]
+    Unsupported {
+        /// What is missing, and what to do.
+        reason: String,
+    },
+
+    /// An array or workspace does not fit in memory.
+    #[error("too large: {reason}")]
+    #[non_exhaustive]
+    TooLarge {
+        /// The size, the limit, and what to do.
+        reason: String,
+    },
+
+    /// The OpenCL compiler refused a program.
+    #[error("the OpenCL compiler could not build {program}:\n{log}")]
+    #[non_exhaustive]
+    Build {
+        /// The program's name.
+        program: String,
+        /// The compiler's output.
+        log: String,
+    },
+
+    /// An OpenCL call failed.
+    #[error("the OpenCL driver failed in {call}: {name} ({code})")]
+    #[non_exhaustive]
+    Driver {
+        /// The OpenCL function.
+        call: &'static str,
+        /// Its status code.
+        code: i32,
+        /// The code's symbolic name.
+        name: &'static str,
+    },
+
+    /// A tuning file is invalid.
+    #[error("{}, line {line}: {reason}", path.display())]
+    #[non_exhaustive]
+    TuningFile {
+        /// The file.
+        path: PathBuf,
+        /// The line at fault, counted from 1.
+        line: usize,
+        /// What is wrong there.
+        reason: String,
+    },
+
+    /// A file that the caller asked for cannot be read or written.
+    #[error("{}: {source}", path.display())]
+    #[non_exhaustive]
+    Io {
+        /// The file or directory.
+        path: PathBuf,
+        /// The operating system's error.
+        source: std::io::Error,
+    },
+}
+
+impl Error {
+    pub(crate) fn invalid(argument: &'static str, reason: impl Into<String>) -> Self {
+        let reason = reason.into();
+        Self::InvalidArgument { argument, reason }
+    }
+
+    pub(crate) fn unsupported(reason: impl Into<String>) -> Self {
+        let reason = reason.into();
+        Self::Unsupported { reason }
+    }
+
+    pub(crate) fn too_large(reason: impl Into<String>) -> Self {
+        let reason = reason.into();
+        Self::TooLarge { reason }
+    }
+
+    pub(crate) fn setting(name: &str, value: &str, expected: &str) -> Self {
+        Self::Setting { name: name.into(), value: value.into(), expected: expected.into() }
+    }
+}

@@ -1,0 +1,3 @@
+//! Working beside an application's own OpenCL code.
+
+pub mod exports {}

@@ -1,0 +1,18 @@
+//! The kernels of level 1.
+
+use super::{KernelSpec, Source};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Spec {}
+
+impl From<Spec> for KernelSpec {
+    fn from(spec: Spec) -> Self {
+        Self::Level1(spec)
+    }
+}
+
+impl Spec {
+    pub fn generate(&self) -> Source {
+        match *self {}
+    }
+}

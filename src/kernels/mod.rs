@@ -1,0 +1,36 @@
+//! Kernel families: what each accepts, its parameters, its source and its launch geometry.
+
+pub mod gemm;
+pub mod level1;
+pub mod level2;
+pub mod level3;
+mod plan;
+mod source;
+
+pub use plan::{Argument, Launch, Plan};
+pub use source::Source;
+
+/// The files of `cl/`.
+mod pieces {
+    include!(concat!(env!("OUT_DIR"), "/pieces.rs"));
+}
+
+/// Everything that decides a program's source. It is the key of the memory cache.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum KernelSpec {
+    Gemm(gemm::Spec),
+    Level1(level1::Spec),
+    Level2(level2::Spec),
+    Level3(level3::Spec),
+}
+
+impl KernelSpec {
+    pub fn generate(&self) -> Source {
+        match self {
+            Self::Gemm(spec) => spec.generate(),
+            Self::Level1(spec) => spec.generate(),
+            Self::Level2(spec) => spec.generate(),
+            Self::Level3(spec) => spec.generate(),
+        }
+    }
+}

@@ -1,0 +1,3 @@
+//! Products of ndarray arrays.
+
+pub mod exports {}

@@ -1,0 +1,3 @@
+//! The routines of level 1.
+
+pub mod exports {}

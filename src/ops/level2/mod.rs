@@ -1,0 +1,3 @@
+//! The routines of level 2.
+
+pub mod exports {}

@@ -1,0 +1,3 @@
+//! The routines of level 3.
+
+pub mod exports {}

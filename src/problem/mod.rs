@@ -1,0 +1,54 @@
+//! Validated, normalised, type-erased operations.
+
+mod gemm;
+mod options;
+
+pub use gemm::{Band, Bias, GemmProblem};
+pub use options::{Activation, Precision, Triangle};
+
+use crate::layout::Layout;
+
+/// Which buffer a kernel argument stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Slot {
+    /// One of the caller's buffers, by its position in the call.
+    Operand(usize),
+    /// The context's scratch buffer.
+    Scratch,
+    /// The context's task counter: one `uint` that is zero between launches.
+    Counter,
+}
+
+/// A batch of matrices in a buffer. The axes are batch, row and column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Operand {
+    pub slot: Slot,
+    pub layout: Layout<3>,
+}
+
+impl Operand {
+    pub fn transposed(self) -> Self {
+        Self { layout: self.layout.swap_axes(1, 2), ..self }
+    }
+
+    pub fn narrow(self, axis: usize, range: std::ops::Range<usize>) -> Self {
+        Self { layout: self.layout.narrow(axis, range), ..self }
+    }
+
+    /// Whether each row's elements are side by side, and every row starts at a multiple of
+    /// `elements`. Buffers are aligned for every type, so this decides the address too.
+    pub fn has_aligned_rows(&self, elements: usize) -> bool {
+        let Layout { offset, shape, strides, .. } = self.layout;
+        let keeps = |axis: usize| shape[axis] == 1 || strides[axis] % elements as isize == 0;
+        (strides[2] == 1 || shape[2] == 1) && offset % elements == 0 && keeps(0) && keeps(1)
+    }
+
+    /// Whether a row's elements are nearer to each other than a column's.
+    pub fn runs_along_rows(&self) -> bool {
+        let distance = |axis: usize| match self.layout.strides[axis] {
+            0 => usize::MAX,
+            stride => stride.unsigned_abs(),
+        };
+        distance(2) <= distance(1)
+    }
+}

@@ -1,0 +1,3 @@
+//! Keys to bytes, on disk.
+
+pub mod exports {}

@@ -1,0 +1,3 @@
+//! Measuring kernels to choose the fastest.
+
+pub mod exports {}

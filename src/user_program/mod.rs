@@ -1,0 +1,3 @@
+//! An application's own kernels, through both caches.
+
+pub mod exports {}

@@ -1,0 +1,3 @@
+//! Compiling programs ahead of their use.
+
+pub mod exports {}

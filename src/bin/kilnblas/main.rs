@@ -1,3 +1,61 @@
 //! The `kilnblas` command.
 
-fn main() {}
+mod devices;
+mod terminal;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use kilnblas::Context;
+
+/// The result of anything the command does. The error's text is shown to the user.
+type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
+
+/// A BLAS for any OpenCL device.
+#[derive(Parser)]
+#[command(version)]
+struct Arguments {
+    /// An index from `kilnblas devices`, gpu, cpu, or part of a name [default: KILNBLAS_DEVICE,
+    /// else the best GPU, else a CPU]
+    #[arg(long, global = true, help_heading = "Global options")]
+    device: Option<String>,
+
+    /// Also show the library's informational messages; twice for debugging messages
+    #[arg(short, long, global = true, action = clap::ArgAction::Count, help_heading = "Global options")]
+    verbose: u8,
+
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// List the OpenCL devices, what each supports, and which is the default
+    Devices(devices::Options),
+}
+
+fn run(arguments: Arguments, out: &mut dyn Write) -> Outcome {
+    let builder = match arguments.device {
+        Some(device) => Context::builder().device(device),
+        None => Context::builder(),
+    };
+    match arguments.command {
+        Command::Devices(options) => devices::run(&options, builder, out),
+    }?;
+    Ok(out.flush()?)
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    terminal::start_logging(arguments.verbose);
+    let Err(error) = run(arguments, &mut io::stdout()) else {
+        return ExitCode::SUCCESS;
+    };
+    // A reader such as `head` has seen all that it wants.
+    if error.downcast_ref().is_some_and(|io: &io::Error| io.kind() == io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    terminal::note(format_args!("error: {error}"));
+    ExitCode::FAILURE
+}

@@ -2,6 +2,7 @@
 
 mod owned;
 mod reshape;
+pub mod structure;
 mod view;
 
 pub use owned::DeviceArray;

@@ -2,9 +2,11 @@
 
 mod gemm;
 mod options;
+mod structure;
 
 pub use gemm::{Band, Bias, GemmProblem};
 pub use options::{Activation, Precision, Triangle};
+pub use structure::Structure;
 
 use crate::layout::Layout;
 

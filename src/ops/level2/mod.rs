@@ -1,3 +1,8 @@
 //! The routines of level 2.
 
-pub mod exports {}
+pub mod exports {
+    pub use crate::array::structure::{
+        BandedView, Compact, Full, SymmetricView, SymmetricViewMut, TriangularView,
+        TriangularViewMut,
+    };
+}

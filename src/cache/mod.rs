@@ -1,77 +1,164 @@
-//! Compiled programs, kept for reuse.
+//! Compiled programs, kept for reuse: memory, then disk, then the compiler.
 
-pub mod exports {}
+mod build;
+mod entry;
+mod lru;
+mod pending;
+mod report;
+mod verdict;
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
-
-use crate::driver::{Kernel, Queue};
-use crate::error::{Error, Result};
-use crate::kernels::KernelSpec;
-use crate::settings::Settings;
-
-pub struct KernelCache {
-    queue: Arc<Queue>,
-    entries: Mutex<HashMap<KernelSpec, Arc<Entry>>>,
-    verdicts: Mutex<HashMap<KernelSpec, bool>>,
+pub mod exports {
+    pub use super::report::{CacheEntry, CacheStats};
 }
 
-pub struct Entry {
-    kernel: Mutex<Kernel>,
+pub use build::Recipe;
+pub use entry::Entry;
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use crate::driver::{Kernel, Queue};
+use crate::error::Result;
+use crate::kernels::KernelSpec;
+use crate::settings::Settings;
+use crate::store::Digest;
+use build::{Builder, Built};
+use lru::WeightedLru;
+use pending::Pending;
+
+/// The compiled programs of one [`Context`](crate::Context).
+///
+/// A program is looked for in memory, then on disk, and only then compiled. Memory holds the most
+/// recently used programs that fit its limit. A new program reaches the disk at the first blocking
+/// call after its first launch, or when the context is dropped. Trouble with the disk is logged,
+/// and never fails a computation.
+///
+/// ```
+/// use kilnblas::{Context, Matrix};
+///
+/// let ctx = Context::new()?;
+/// let a = Matrix::<f32>::zeros(&ctx, [2, 2])?;
+/// let mut c = Matrix::zeros(&ctx, [2, 2])?;
+/// ctx.gemm(1.0, &a, &a, 0.0, &mut c)?;
+/// let stats = ctx.cache().stats();
+/// assert!(stats.source_builds + stats.disk_hits > 0 && stats.usage <= stats.limit);
+/// # Ok::<(), kilnblas::Error>(())
+/// ```
+pub struct KernelCache {
+    state: Mutex<State>,
+    /// Whether a pending program has been launched. It changes only under `state`'s lock, and lets
+    /// blocking calls skip that lock.
+    has_launched: AtomicBool,
+    verdicts: verdict::Verdicts,
+    builder: Builder,
+}
+
+/// Nothing is compiled, released, read or written under this lock.
+struct State {
+    resident: WeightedLru<Key, Arc<Entry>>,
+    /// The thread that holds a key's lock builds it, and leaves the entry there for those waiting.
+    building: HashMap<Key, Arc<Mutex<Option<Arc<Entry>>>>>,
+    /// Oldest first. Eviction leaves these, so that they still reach the disk.
+    pending: Vec<Arc<Pending>>,
+    hits: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Key {
+    Generated(KernelSpec),
+    User(Digest),
+}
+
+/// No panic can leave what these locks guard half changed.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl State {
+    fn find(&mut self, key: &Key) -> Option<Arc<Entry>> {
+        let pending = || self.pending.iter().find(|it| it.key == *key).map(|it| &it.entry);
+        let entry = self.resident.get(key).or_else(pending)?.clone();
+        self.hits += 1;
+        Some(entry)
+    }
 }
 
 impl KernelCache {
-    pub(crate) fn new(queue: Arc<Queue>, _settings: &Settings) -> Self {
-        Self { queue, entries: Mutex::default(), verdicts: Mutex::default() }
+    pub(crate) fn new(queue: Arc<Queue>, settings: &Settings) -> Self {
+        Self {
+            state: Mutex::new(State {
+                resident: WeightedLru::new(settings.memory_cache_limit),
+                building: HashMap::new(),
+                pending: Vec::new(),
+                hits: 0,
+            }),
+            has_launched: AtomicBool::new(false),
+            verdicts: Default::default(),
+            builder: Builder::new(queue, settings),
+        }
     }
 
-    /// The built program of a spec.
+    /// The built program of a spec. A failure is not remembered.
     pub(crate) fn get(&self, spec: &KernelSpec) -> Result<Arc<Entry>> {
-        if let Some(entry) = self.entries.lock().unwrap().get(spec) {
+        self.find_or_build(&Key::Generated(*spec), &|| {
+            self.builder.build(&Recipe::from(&spec.generate()))
+        })
+    }
+
+    /// A user's program. `digest` stands for all of `recipe`, which only a miss looks at.
+    pub(crate) fn get_user(&self, digest: Digest, recipe: &Recipe<'_>) -> Result<Arc<Entry>> {
+        self.find_or_build(&Key::User(digest), &|| self.builder.build(recipe))
+    }
+
+    fn find_or_build(&self, key: &Key, build: &dyn Fn() -> Result<Built>) -> Result<Arc<Entry>> {
+        let turn = {
+            let mut state = lock(&self.state);
+            if let Some(entry) = state.find(key) {
+                return Ok(entry);
+            }
+            state.building.entry(*key).or_default().clone()
+        };
+        let mut result = lock(&turn);
+        if let Some(entry) = &*result {
+            lock(&self.state).hits += 1;
             return Ok(entry.clone());
         }
-        let source = spec.generate();
-        let mut program = self.queue.build_source(&source.name, &source.text, &source.options)?;
-        if let Some(rewrite) = source.rewrite {
-            let binary = program.binary()?.and_then(|binary| rewrite(&binary));
-            let binary = binary.ok_or_else(|| Error::Build {
-                program: source.name.clone(),
-                log: "its binary cannot be rewritten".into(),
-            })?;
-            program = self.queue.build_binary(&source.name, &binary, &source.options)?;
+        let built = build();
+        let mut state = lock(&self.state);
+        // After a failure the next waiter tries, and newcomers must go on queueing behind it.
+        if built.is_ok() || Arc::strong_count(&turn) <= 2 {
+            state.building.remove(key);
         }
-        let entry = Arc::new(Entry { kernel: Mutex::new(program.kernel(&source.name)?) });
-        self.entries.lock().unwrap().insert(*spec, entry.clone());
+        let Built { entry, weight, unfetched } = built?;
+        let evicted = state.resident.insert(*key, entry.clone(), weight);
+        state.pending.extend(unfetched.map(|unfetched| Pending::new(*key, &entry, unfetched)));
+        *result = Some(entry.clone());
+        drop((state, result, evicted));
+        self.bound_pending();
         Ok(entry)
     }
 
-    /// Calls `enqueue`, which sets the arguments and queues the kernel, under the kernel's lock.
+    /// Calls `enqueue`, which sets all the arguments and queues the kernel, under the kernel's lock.
     pub(crate) fn launch(
         &self,
         entry: &Arc<Entry>,
         enqueue: impl FnOnce(&mut Kernel) -> Result<()>,
     ) -> Result<()> {
-        enqueue(&mut entry.kernel.lock().unwrap())
+        self.launch_kernel(entry, 0, enqueue)
     }
 
-    /// Calls `wait`, which returns once all work queued before it is done, then stores the
-    /// binaries of the programs that had been launched by then.
-    pub(crate) fn after_waiting<R>(&self, wait: impl FnOnce() -> Result<R>) -> Result<R> {
-        wait()
-    }
-
-    /// Whether a kernel passes its check on this device and driver. `check` runs only if no
-    /// verdict is remembered; an error from it is no verdict.
-    pub(crate) fn verdict(
+    /// [`launch`](Self::launch) for a program with several kernels.
+    pub(crate) fn launch_kernel(
         &self,
-        spec: &KernelSpec,
-        check: impl FnOnce() -> Result<bool>,
-    ) -> Result<bool> {
-        if let Some(&known) = self.verdicts.lock().unwrap().get(spec) {
-            return Ok(known);
+        entry: &Entry,
+        index: usize,
+        enqueue: impl FnOnce(&mut Kernel) -> Result<()>,
+    ) -> Result<()> {
+        entry.with_kernel(index, enqueue)?;
+        if entry.awaits_launch.load(Relaxed) {
+            self.note_first_launch(entry);
         }
-        let passed = check()?;
-        self.verdicts.lock().unwrap().insert(*spec, passed);
-        Ok(passed)
+        Ok(())
     }
 }

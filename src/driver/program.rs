@@ -77,6 +77,19 @@ impl Program {
         Ok(binaries.into_iter().find(|binary| !binary.is_empty()))
     }
 
+    pub fn kernel_names(&self) -> Result<Vec<String>> {
+        let count = cl::get_program_info(self.0, cl::CL_PROGRAM_NUM_KERNELS)
+            .map_err(failed("clGetProgramInfo"))?;
+        // The names of no kernels are an empty answer, which not every driver can give.
+        if usize::from(count) == 0 {
+            return Ok(Vec::new());
+        }
+        let names = cl::get_program_data(self.0, cl::CL_PROGRAM_KERNEL_NAMES)
+            .map_err(failed("clGetProgramInfo"))?;
+        let names = text(Ok(names));
+        Ok(names.split(';').filter(|name| !name.is_empty()).map(str::to_owned).collect())
+    }
+
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
         cl_kernel::create_kernel(self.0, &c_string("name", name)?)
             .map(Kernel)
@@ -85,6 +98,17 @@ impl Program {
 }
 
 impl Kernel {
+    pub fn parameter_count(&self) -> Result<usize> {
+        cl_kernel::get_kernel_info(self.0, cl_kernel::CL_KERNEL_NUM_ARGS)
+            .map(|count| u32::from(count) as usize)
+            .map_err(failed("clGetKernelInfo"))
+    }
+
+    /// Gives a `local` pointer this many bytes in each work-group.
+    pub fn set_local_memory(&mut self, index: usize, bytes: usize) -> Result<()> {
+        self.set(index, bytes, ptr::null())
+    }
+
     pub fn set_value(&mut self, index: usize, bytes: &[u8]) -> Result<()> {
         self.set(index, bytes.len(), bytes.as_ptr().cast())
     }
@@ -94,8 +118,8 @@ impl Kernel {
     }
 
     fn set(&mut self, index: usize, size: usize, value: *const c_void) -> Result<()> {
-        // SAFETY: callers pass `size` readable bytes, which the driver copies, and `&mut self`
-        // keeps other threads off the kernel.
+        // SAFETY: callers pass null or `size` readable bytes, which the driver copies, and
+        // `&mut self` keeps other threads off the kernel.
         unsafe { cl_kernel::set_kernel_arg(self.0, index as u32, size, value) }
             .map_err(failed("clSetKernelArg"))
     }

@@ -1,0 +1,63 @@
+//! One built program with its kernel objects.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use super::lock;
+use crate::driver::{Kernel, Program};
+use crate::error::Result;
+
+/// What an entry weighs besides its binary and source: the driver's own records of it.
+pub const OVERHEAD: u64 = 16 << 10;
+
+/// Whoever holds an entry can launch it, even after it is evicted.
+pub struct Entry {
+    pub(super) name: String,
+    /// Each kernel object keeps its program alive.
+    kernels: Vec<(String, Mutex<Kernel>)>,
+    pub(super) has_source: AtomicBool,
+    /// Set while the binary is still to be fetched and no kernel has been launched.
+    pub(super) awaits_launch: AtomicBool,
+}
+
+impl Entry {
+    /// Makes the kernel called `entry_point`, or without one, all of the program's.
+    pub(super) fn new(name: &str, program: &Program, entry_point: Option<&str>) -> Result<Self> {
+        let names = match entry_point {
+            Some(entry_point) => vec![entry_point.to_owned()],
+            None => program.kernel_names()?,
+        };
+        let make = |name: String| program.kernel(&name).map(|kernel| (name, Mutex::new(kernel)));
+        Ok(Self {
+            name: name.to_owned(),
+            kernels: names.into_iter().map(make).collect::<Result<_>>()?,
+            has_source: AtomicBool::new(false),
+            awaits_launch: AtomicBool::new(false),
+        })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// In the order that [`with_kernel`](Self::with_kernel) counts them.
+    pub fn kernel_names(&self) -> impl Iterator<Item = &str> {
+        self.kernels.iter().map(|(name, _)| name.as_str())
+    }
+
+    /// A kernel object holds its arguments, so the lock must span setting them and queueing it.
+    pub fn with_kernel<R>(&self, index: usize, apply: impl FnOnce(&mut Kernel) -> R) -> R {
+        apply(&mut lock(&self.kernels[index].1))
+    }
+
+    /// Takes every kernel from `program`, which has no source, or none of them. Each launch sets
+    /// all its arguments, and the driver keeps an old kernel until its queued launches end.
+    pub(super) fn replace(&self, program: &Program) -> Result<()> {
+        let kernels = self.kernel_names().map(|name| program.kernel(name));
+        for (index, kernel) in kernels.collect::<Result<Vec<_>>>()?.into_iter().enumerate() {
+            drop(self.with_kernel(index, |old| std::mem::replace(old, kernel)));
+        }
+        self.has_source.store(false, Relaxed);
+        Ok(())
+    }
+}

@@ -1,0 +1,39 @@
+//! Remembering whether a kernel gave the right answer on this device and driver.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use super::{KernelCache, Recipe, lock};
+use crate::error::Result;
+use crate::kernels::KernelSpec;
+use crate::store::Kind;
+
+/// The thread that holds a spec's lock checks it while the others wait.
+pub type Verdicts = Mutex<HashMap<KernelSpec, Arc<Mutex<Option<bool>>>, ::lru::DefaultHasher>>;
+
+impl KernelCache {
+    /// Whether a kernel passes its check on this device and driver. `check` runs only if no
+    /// verdict is remembered; an error from it is no verdict. It may use the cache in any way,
+    /// except to ask for the same verdict.
+    pub(crate) fn verdict(
+        &self,
+        spec: &KernelSpec,
+        check: impl FnOnce() -> Result<bool>,
+    ) -> Result<bool> {
+        let turn = lock(&self.verdicts).entry(*spec).or_default().clone();
+        let mut known = lock(&turn);
+        if let Some(passed) = *known {
+            return Ok(passed);
+        }
+        let place = self.builder.place(&Recipe::from(&spec.generate()));
+        let stored = place.as_ref().and_then(|(store, key)| store.load(key, Kind::Verdict));
+        if let Some(stored) = stored {
+            return Ok(*known.insert(stored == [1]));
+        }
+        let passed = check()?;
+        if let Some((store, key)) = &place {
+            store.save(key, Kind::Verdict, &[passed.into()]);
+        }
+        Ok(*known.insert(passed))
+    }
+}

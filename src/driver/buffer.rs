@@ -1,11 +1,13 @@
 //! Device memory, and blocking transfers to and from it.
 
+use std::ffi::c_void;
 use std::ptr;
 
 use opencl3::command_queue as cl;
 use opencl3::memory::{CL_MEM_READ_WRITE, create_buffer, release_mem_object};
-use opencl3::types::CL_BLOCKING;
+use opencl3::types::{CL_BLOCKING, cl_map_flags, cl_mem_flags};
 
+use super::queue::RawQueue;
 use super::{Event, Queue, failed, handle};
 use crate::error::{Error, Result};
 
@@ -34,6 +36,18 @@ impl Buffer {
 impl Queue {
     /// Allocates a buffer with unspecified contents.
     pub fn allocate(&self, bytes: usize) -> Result<Buffer> {
+        // SAFETY: no host pointer is passed.
+        unsafe { self.create_buffer(CL_MEM_READ_WRITE, bytes, ptr::null_mut()) }
+    }
+
+    /// # Safety
+    /// `host` is null, or `bytes` bytes that outlive every command that uses the buffer.
+    pub(super) unsafe fn create_buffer(
+        &self,
+        flags: cl_mem_flags,
+        bytes: usize,
+        host: *mut c_void,
+    ) -> Result<Buffer> {
         let device = self.device();
         if bytes as u64 > device.max_allocation {
             return Err(Error::too_large(format!(
@@ -43,12 +57,26 @@ impl Queue {
         }
         // OpenCL has no empty buffers.
         let size = bytes.max(1);
-        // SAFETY: the context is live and no host pointer is passed.
-        let raw =
-            unsafe { create_buffer(self.context.0, CL_MEM_READ_WRITE, size, ptr::null_mut()) }
-                .map(RawBuffer)
-                .map_err(failed("clCreateBuffer"))?;
-        Ok(Buffer { raw, bytes, aligned: true })
+        // SAFETY: the context is live, and the caller answers for `host`.
+        let raw = unsafe { create_buffer(self.context.0, flags, size, host) }
+            .map(RawBuffer)
+            .map_err(failed("clCreateBuffer"))?;
+        Ok(Buffer { raw, bytes, aligned: host.addr() % 16 == 0 })
+    }
+
+    /// Waits for all earlier work, and maps a whole buffer into the host's memory.
+    pub(super) fn map(&self, buffer: &Buffer, flags: cl_map_flags) -> Result<*mut c_void> {
+        let mut start = ptr::null_mut();
+        // SAFETY: the queue and the buffer are live, and the wait list is empty.
+        unsafe {
+            let (queue, memory, none) = (self.queue.0, buffer.raw.0, ptr::null());
+            let bytes = buffer.bytes.max(1);
+            cl::enqueue_map_buffer(queue, memory, CL_BLOCKING, flags, 0, bytes, &mut start, 0, none)
+        }
+        .map(Event)
+        .map_err(failed("clEnqueueMapBuffer"))?
+        .wait()?;
+        Ok(start)
     }
 
     /// Queues setting every byte to zero.
@@ -107,5 +135,16 @@ impl Queue {
         .map(Event)
         .map_err(failed("clEnqueueReadBuffer"))?
         .wait()
+    }
+}
+
+impl RawQueue {
+    /// Ends a mapping that nothing refers to any more, and waits for that.
+    pub(super) fn unmap(&self, buffer: &Buffer, start: *mut c_void) -> Result<()> {
+        // SAFETY: the queue and the buffer are live, and the driver checks the address.
+        unsafe { cl::enqueue_unmap_mem_object(self.0, buffer.raw.0, start, 0, ptr::null()) }
+            .map(Event)
+            .map_err(failed("clEnqueueUnmapMemObject"))?
+            .wait()
     }
 }

@@ -5,11 +5,16 @@
 
 mod buffer;
 mod devices;
+mod lend;
+pub mod pages;
+mod pinned;
 mod program;
 mod queue;
 
 pub use buffer::Buffer;
 pub use devices::{DeviceHandle, devices};
+pub use lend::{Loan, host_layout};
+pub use pinned::{Pinned, Workspace};
 pub use program::{Kernel, Program};
 pub use queue::{Event, Queue};
 

@@ -1,13 +1,17 @@
 //! A device's context with its one in-order queue, and events.
 
+use std::ffi::c_void;
 use std::ptr;
+use std::sync::Mutex;
 
 use opencl3::command_queue as cl;
-use opencl3::context::context::{CL_CONTEXT_PLATFORM, create_context, release_context};
+use opencl3::context::context::{
+    CL_CONTEXT_PLATFORM, create_context, release_context, retain_context,
+};
 use opencl3::error_codes::DLOPEN_FUNCTION_NOT_AVAILABLE;
 use opencl3::event::{release_event, wait_for_events};
 
-use super::{DeviceHandle, Kernel, failed, handle};
+use super::{DeviceHandle, Kernel, Workspace, failed, handle};
 use crate::capabilities::Device;
 use crate::error::{Error, Result};
 
@@ -19,9 +23,29 @@ handle!(
     release_event
 );
 
+impl RawContext {
+    /// A new reference to a context that the caller keeps alive meanwhile.
+    pub(super) fn retained(context: *mut c_void) -> Result<Self> {
+        // SAFETY: the context is live, and the new value releases this reference.
+        unsafe { retain_context(context) }.map_err(failed("clRetainContext"))?;
+        Ok(Self(context))
+    }
+}
+
+impl RawQueue {
+    /// A new reference to a queue that the caller keeps alive meanwhile.
+    pub(super) fn retained(queue: *mut c_void) -> Result<Self> {
+        // SAFETY: the queue is live, and the new value releases this reference.
+        unsafe { cl::retain_command_queue(queue) }.map_err(failed("clRetainCommandQueue"))?;
+        Ok(Self(queue))
+    }
+}
+
 /// An in-order queue, with the context and device it belongs to.
 #[derive(Debug)]
 pub struct Queue {
+    /// Those that no call is using.
+    pub(super) workspaces: Mutex<Vec<Workspace>>,
     pub(super) queue: RawQueue,
     pub(super) context: RawContext,
     pub(super) device: DeviceHandle,
@@ -33,11 +57,20 @@ impl Queue {
         let context = create_context(&[device.id], properties.as_ptr(), None, ptr::null_mut())
             .map(RawContext)
             .map_err(failed("clCreateContext"))?;
-        // SAFETY: the context was just made for this device.
+        Self::in_context(context, device)
+    }
+
+    /// Another queue on the same device and context, whose commands may run beside this one's.
+    pub fn sibling(&self) -> Result<Self> {
+        Self::in_context(RawContext::retained(self.context.0)?, &self.device)
+    }
+
+    fn in_context(context: RawContext, device: &DeviceHandle) -> Result<Self> {
+        // SAFETY: the device belongs to the context.
         let queue = unsafe { cl::create_command_queue(context.0, device.id, 0) }
             .map(RawQueue)
             .map_err(failed("clCreateCommandQueue"))?;
-        Ok(Self { queue, context, device: device.clone() })
+        Ok(Self { workspaces: Mutex::default(), queue, context, device: device.clone() })
     }
 
     pub fn device(&self) -> &Device {

@@ -1,3 +1,83 @@
-//! Products of ndarray arrays.
+//! The front end for ndarray's arrays.
 
-pub mod exports {}
+mod convert;
+mod gemm_cl;
+mod host_gemm;
+
+pub mod exports {
+    pub use super::gemm_cl::GemmCl;
+    pub use super::host_gemm::HostGemm;
+}
+
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use ndarray::{ArrayBase, Axis, Dimension, Ix3, RawData};
+
+use crate::context::Context;
+use crate::error::{Error, Result};
+
+impl Context {
+    /// The context that [`GemmCl`](crate::GemmCl) uses when it is given none.
+    ///
+    /// The first call opens it as [`Context::new`] does, and it stays open until the process ends.
+    /// If it cannot be opened, the next call tries again.
+    pub fn shared() -> Result<&'static Self> {
+        // Never dropped: drivers may be gone by the time global destructors run.
+        static SHARED: OnceLock<Context> = OnceLock::new();
+        static OPENING: Mutex<()> = Mutex::new(());
+        if let Some(context) = SHARED.get() {
+            return Ok(context);
+        }
+        let _one_at_a_time = OPENING.lock().unwrap_or_else(PoisonError::into_inner);
+        match SHARED.get() {
+            Some(context) => Ok(context),
+            None => Self::new().map(|context| SHARED.get_or_init(|| context)),
+        }
+    }
+}
+
+/// Gives a view three axes by adding leading ones. It must have one of the `allowed` numbers.
+fn with_three_axes<S: RawData, D: Dimension>(
+    name: &'static str,
+    view: ArrayBase<S, D>,
+    allowed: [usize; 2],
+) -> Result<ArrayBase<S, Ix3>> {
+    let (given, mut view) = (view.raw_dim(), view.into_dyn());
+    while view.ndim() < 3 {
+        view = view.insert_axis(Axis(0));
+    }
+    let [fewest, most] = allowed;
+    view.into_dimensionality().ok().filter(|_| (fewest..=most).contains(&given.ndim())).ok_or_else(
+        || {
+            let shape = given.slice();
+            let reason = format!("its shape is {shape:?}, but it needs {fewest} to {most} axes");
+            Error::invalid(name, reason)
+        },
+    )
+}
+
+/// Whether arrays of this type may have `axes` axes, or one more for a batch.
+const fn may_have<D: Dimension>(axes: usize) -> bool {
+    match D::NDIM {
+        Some(given) => given == axes || given == axes + 1,
+        None => true,
+    }
+}
+
+/// A matrix or a batch of them, as a batch.
+fn matrices<S: RawData, D: Dimension>(
+    name: &'static str,
+    view: ArrayBase<S, D>,
+) -> Result<ArrayBase<S, Ix3>> {
+    const { assert!(may_have::<D>(2), "a matrix has two axes, and a batch of them three") };
+    with_three_axes(name, view, [2, 3])
+}
+
+/// A vector or a batch of them, as a batch of matrices of one column.
+fn columns<S: RawData, D: Dimension>(
+    name: &'static str,
+    view: ArrayBase<S, D>,
+) -> Result<ArrayBase<S, Ix3>> {
+    const { assert!(may_have::<D>(1), "a vector has one axis, and a batch of them two") };
+    Ok(with_three_axes(name, view, [1, 2])?.permuted_axes([1, 2, 0]))
+}

@@ -1,0 +1,74 @@
+//! Copies between host arrays of any strides, on several threads.
+
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use ndarray::{ArrayView3, ArrayViewMut3, Axis, Zip};
+use rayon_core::{ThreadPool, ThreadPoolBuilder};
+
+use crate::element::Element;
+
+/// What a thread copies at a time: small enough to share evenly, and to transpose in its cache.
+const PIECE_BYTES: usize = 256 << 10;
+
+/// One core copies at a fraction of the bus's speed. The caller's thread works beside these.
+static HELPERS: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
+    let cores = std::thread::available_parallelism().ok()?.get();
+    let builder = ThreadPoolBuilder::new().thread_name(|index| format!("kilnblas-copy-{index}"));
+    (cores > 1).then(|| builder.num_threads(cores.min(14) - 1).build().ok())?
+});
+
+type Piece<'a, S, D> = (ArrayView3<'a, S>, ArrayViewMut3<'a, D>);
+
+/// Copies between arrays of one shape, rounding if their types differ.
+pub fn copy<'a, S: Element, D: Element>(from: ArrayView3<'a, S>, to: ArrayViewMut3<'a, D>) {
+    let mut pieces = Vec::new();
+    split((from, to), &mut pieces);
+    // Waking a thread takes about as long as copying one piece.
+    let wanted = pieces.len() / 4;
+    let pieces = Mutex::new(pieces.into_iter());
+    let next = || pieces.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let work = || std::iter::from_fn(next).for_each(copy_piece);
+    match (wanted > 0).then(|| HELPERS.as_ref()).flatten() {
+        None => work(),
+        Some(pool) => pool.in_place_scope(|scope| {
+            for _ in 0..pool.current_num_threads().min(2 * wanted) {
+                scope.spawn(|_| work());
+            }
+            work();
+        }),
+    }
+}
+
+fn split<'a, S, D>((from, to): Piece<'a, S, D>, pieces: &mut Vec<Piece<'a, S, D>>) {
+    if to.len() * size_of::<D>() <= PIECE_BYTES {
+        return pieces.push((from, to));
+    }
+    // The axis with the longest steps on both sides keeps runs whole. In a transposition there is
+    // none, and halving the longest axis makes squares.
+    let cost = |axis: &Axis| {
+        let step = from.stride_of(*axis).unsigned_abs().min(to.stride_of(*axis).unsigned_abs());
+        step.max(1).saturating_mul(to.len_of(*axis) - 1)
+    };
+    let axis = (0..3).map(Axis).max_by_key(cost).unwrap_or(Axis(0));
+    let middle = to.len_of(axis) / 2;
+    let (from, to) = (from.split_at(axis, middle), to.split_at(axis, middle));
+    split((from.0, to.0), pieces);
+    split((from.1, to.1), pieces);
+}
+
+fn copy_piece<S: Element, D: Element>((from, mut to): Piece<'_, S, D>) {
+    if S::TYPE != D::TYPE {
+        return Zip::from(to).and(from).for_each(|to, from| *to = D::narrow(from.widen()));
+    }
+    if let (Some(from), Some(to)) = (from.as_slice(), to.as_slice_mut()) {
+        return to.copy_from_slice(bytemuck::cast_slice(from));
+    }
+    if from.strides()[2] != 1 || to.strides()[2] != 1 {
+        return Zip::from(to).and(from).for_each(|to, &from| *to = bytemuck::cast(from));
+    }
+    Zip::from(to.rows_mut()).and(from.rows()).for_each(|mut to, from| {
+        if let (Some(from), Some(to)) = (from.as_slice(), to.as_slice_mut()) {
+            to.copy_from_slice(bytemuck::cast_slice(from));
+        }
+    });
+}

@@ -1,0 +1,44 @@
+//! Copies between host arrays and device arrays.
+
+use kilnblas::{Batch, Complex32, Context, DeviceArray, Error, Matrix};
+use ndarray::{Array2, arr0, s};
+
+use crate::arrays::Scattered;
+
+#[test]
+fn any_view_goes_to_the_device_and_back() -> Result<(), Error> {
+    let context = Context::shared()?;
+    let mut random = fastrand::Rng::with_seed(6);
+    for shape in [[2, 3, 4], [1, 1, 1], [2, 0, 3], [3, 40, 1], [2, 300, 500]].repeat(4) {
+        let mut from = Scattered::<Complex32>::new(&mut random, shape);
+        let from = from.view_mut();
+        let batch = Batch::from_ndarray(context, &from)?;
+        assert!(batch.to_vec()?.iter().eq(from.iter()));
+        assert!(batch.to_ndarray()? == from);
+
+        let expected = from.slice(s![.., ..;-2, ..]).permuted_axes([0, 2, 1]).mapv(|z| z.conj());
+        let mut to = Scattered::<Complex32>::new(&mut random, expected.dim().into());
+        batch.view().step(1, -2)?.t().conj().copy_to_ndarray(&mut to.view_mut())?;
+        assert!(to.view_mut() == expected && to.gaps_are_untouched());
+    }
+    Ok(())
+}
+
+#[test]
+fn numbers_and_broadcasts_convert() -> Result<(), Error> {
+    let number = DeviceArray::from_ndarray(Context::shared()?, &arr0(5.0_f32))?;
+    assert_eq!(number.to_ndarray()?, arr0(5.0));
+    assert_eq!(number.view().broadcast([2, 3])?.to_ndarray()?, Array2::from_elem((2, 3), 5.0));
+    Ok(())
+}
+
+#[test]
+fn shapes_must_agree() -> Result<(), Error> {
+    let mut matrix = Matrix::<f32>::zeros(Context::shared()?, [2, 3])?;
+    let mut host = Array2::ones((3, 2));
+    for result in [matrix.copy_from_ndarray(&host), matrix.view().copy_to_ndarray(&mut host)] {
+        assert!(result.unwrap_err().to_string().contains("[3, 2]"));
+    }
+    assert_eq!((matrix.to_vec()?, host.sum()), (vec![0.0; 6], 6.0));
+    Ok(())
+}

@@ -1,0 +1,6 @@
+//! Products of host arrays, conversions, and work beside an application's own OpenCL code.
+
+mod arrays;
+mod cases;
+mod conversions;
+mod views;

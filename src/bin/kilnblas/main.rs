@@ -1,5 +1,7 @@
 //! The `kilnblas` command.
 
+mod arguments;
+mod bench;
 mod devices;
 mod terminal;
 
@@ -33,6 +35,8 @@ struct Arguments {
 enum Command {
     /// List the OpenCL devices, what each supports, and which is the default
     Devices(devices::Options),
+    /// Time kilnblas beside OpenBLAS, CLBlast and cuBLAS, and check every answer
+    Bench(bench::Options),
 }
 
 fn run(arguments: Arguments, out: &mut dyn Write) -> Outcome {
@@ -42,6 +46,7 @@ fn run(arguments: Arguments, out: &mut dyn Write) -> Outcome {
     };
     match arguments.command {
         Command::Devices(options) => devices::run(&options, builder, out),
+        Command::Bench(options) => bench::run(&options, builder, out),
     }?;
     Ok(out.flush()?)
 }

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use indicatif::{ProgressBar, ProgressFinish};
 use log::{Level, LevelFilter, Log, Metadata, Record};
 
 /// Writes a line to stderr. Unlike `eprintln!`, it survives a closed stream.
@@ -39,4 +40,23 @@ pub fn start_logging(verbosity: u8) {
             _ => LevelFilter::Trace,
         });
     }
+}
+
+/// Shows what is under way on a terminal's last line, until the result is dropped.
+pub fn spinner(message: String) -> ProgressBar {
+    let spinner =
+        ProgressBar::new_spinner().with_message(message).with_finish(ProgressFinish::AndClear);
+    spinner.tick();
+    spinner
+}
+
+/// A time to three digits or so, in a unit that suits it.
+pub fn seconds(seconds: f64) -> String {
+    let (value, unit) = match seconds {
+        ..1e-3 => (seconds * 1e6, "us"),
+        ..1.0 => (seconds * 1e3, "ms"),
+        _ => (seconds, "s"),
+    };
+    let decimals = usize::from(value < 100.0) + usize::from(value < 10.0);
+    format!("{value:.decimals$} {unit}")
 }

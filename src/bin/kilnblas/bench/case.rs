@@ -1,0 +1,200 @@
+//! What to measure: the options, and the list of cases that they ask for.
+
+use std::time::Duration;
+
+use clap::ValueEnum;
+use kilnblas::{Device, DeviceKind, ElementType, Precision};
+
+use super::data::Distribution;
+use super::peers::Library;
+use crate::Outcome;
+use crate::arguments::{self, Shape, Transpose};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The routines [default: gemm and gemv, or the one that a shape suggests]
+    #[arg(long = "op", value_name = "OP", value_delimiter = ',', ignore_case = true)]
+    ops: Vec<Op>,
+
+    /// f16, bf16, f32, f64, c32, c64 or all [default: f32, and f64 where the device has it]
+    #[arg(long = "type", value_name = "TYPE", value_delimiter = ',')]
+    types: Vec<String>,
+
+    /// MxNxK, MxN for gemv, N for a square, or COUNT@MxNxK for a batch
+    #[arg(long = "shape", value_name = "SHAPE", value_delimiter = ',')]
+    shapes: Vec<Shape>,
+
+    /// A set of shapes
+    #[arg(long)]
+    suite: Option<Suite>,
+
+    /// Which of the row-major A and B are transposed: nn, nt, tn, tt or all
+    #[arg(long = "transpose", value_name = "AB", value_delimiter = ',', default_value = "nn")]
+    transposes: Vec<String>,
+
+    /// How products of f32 are computed: ieee, tf32 or split
+    #[arg(long = "precision", value_name = "MODE", value_delimiter = ',', default_value = "ieee")]
+    precisions: Vec<Precision>,
+
+    /// The distribution of the random operands
+    #[arg(long, value_delimiter = ',', default_value = "normal")]
+    data: Vec<Distribution>,
+
+    /// The peers to run beside kilnblas, which always runs [default: all that suit the device]
+    #[arg(long = "library", value_name = "LIBRARY", value_delimiter = ',', ignore_case = true)]
+    pub libraries: Vec<Library>,
+
+    /// Start from ordinary host arrays and end with a new one, copies included
+    #[arg(long)]
+    pub host: bool,
+
+    /// The time for each library in each case [default: 100ms on a GPU, otherwise 500ms]
+    #[arg(long, value_parser = arguments::duration)]
+    pub time: Option<Duration>,
+
+    /// The number of interleaved rounds that share that time; the median is reported
+    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..=1000))]
+    pub rounds: u32,
+
+    /// Print one JSON object per library, case and line; the table goes to stderr
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Op {
+    Gemm,
+    Gemv,
+}
+
+impl Op {
+    /// The sizes that this routine takes from a shape.
+    fn sizes(self, shape: Shape) -> Outcome<Shape> {
+        match (self, shape) {
+            (Self::Gemm, Shape { k: None, .. }) => {
+                Err(format!("gemm needs a shape MxNxK, not {shape}").into())
+            }
+            (Self::Gemm, _) => Ok(shape),
+            (Self::Gemv, Shape { n: 1, k: Some(k), .. }) => Ok(Shape { n: k, k: None, ..shape }),
+            (Self::Gemv, _) => Ok(Shape { k: None, ..shape }),
+        }
+    }
+
+    fn default_shapes(self, device: &Device) -> Vec<Shape> {
+        let sizes: &[usize] = match (self, device.kind) {
+            (Self::Gemm, DeviceKind::Gpu) => &[256, 1024, 4096],
+            (Self::Gemm, _) => &[256, 1024],
+            (Self::Gemv, DeviceKind::Gpu) if device.memory >= 16 << 30 => &[16384],
+            (Self::Gemv, _) => &[4096],
+        };
+        sizes.iter().copied().map(Shape::cube).collect()
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Suite {
+    /// Squares, skinny products, long k, transformer layers and batches
+    Shapes,
+}
+
+const SHAPE_SUITE: [Shape; 14] = [
+    Shape::cube(256),
+    Shape::cube(512),
+    Shape::cube(1000),
+    Shape::product(1, 4095, 4097, 4093),
+    Shape::product(1, 8, 3200, 3200),
+    Shape::product(1, 1, 1029, 12544),
+    Shape::product(1, 4096, 16, 4096),
+    Shape::product(1, 64, 64, 262_144),
+    Shape::product(1, 4096, 4096, 32),
+    Shape::product(1, 512, 3072, 768),
+    Shape::product(1, 197, 768, 3072),
+    Shape::product(10_000, 16, 16, 16),
+    Shape::product(1000, 64, 64, 64),
+    Shape::product(96, 512, 512, 64),
+];
+
+/// One row of the table.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Case {
+    pub op: Op,
+    pub element: ElementType,
+    pub shape: Shape,
+    pub transpose: Transpose,
+    pub precision: Precision,
+    pub data: Distribution,
+}
+
+impl Options {
+    /// Every combination asked for, once. Neighbours share their operands where they can.
+    pub fn cases(&self, device: &Device) -> Outcome<Vec<Case>> {
+        let (problems, variants) = (self.problems(device)?, self.variants()?);
+        let mut cases = Vec::new();
+        for element in self.elements(device)? {
+            for &data in &self.data {
+                for &(op, shape) in &problems {
+                    for &(mut transpose, precision) in &variants {
+                        transpose.b &= op == Op::Gemm;
+                        let has_modes = op == Op::Gemm && element == ElementType::F32;
+                        let precision = if has_modes { precision } else { Precision::Ieee };
+                        let case = Case { op, element, shape, transpose, precision, data };
+                        if !cases.contains(&case) {
+                            cases.push(case);
+                        }
+                    }
+                }
+            }
+        }
+        Ok(cases)
+    }
+
+    fn elements(&self, device: &Device) -> Outcome<Vec<ElementType>> {
+        let supported = |elements: &[ElementType]| -> Vec<ElementType> {
+            elements.iter().copied().filter(|&element| device.supports(element)).collect()
+        };
+        if self.types.is_empty() {
+            return Ok(supported(&[ElementType::F32, ElementType::F64]));
+        }
+        if names_all(&self.types) {
+            return Ok(supported(ElementType::ALL));
+        }
+        Ok(self.types.iter().map(|name| name.parse()).collect::<Result<_, _>>()?)
+    }
+
+    fn problems(&self, device: &Device) -> Outcome<Vec<(Op, Shape)>> {
+        let suite = self.suite.iter().flat_map(|Suite::Shapes| SHAPE_SUITE);
+        let given: Vec<Shape> = suite.chain(self.shapes.iter().copied()).collect();
+        if self.ops.is_empty() && !given.is_empty() {
+            let suggested = |shape: Shape| if shape.k.is_some() { Op::Gemm } else { Op::Gemv };
+            return Ok(given.into_iter().map(|shape| (suggested(shape), shape)).collect());
+        }
+        let mut problems = Vec::new();
+        for &op in if self.ops.is_empty() { &[Op::Gemm, Op::Gemv] } else { &self.ops[..] } {
+            for shape in if given.is_empty() { op.default_shapes(device) } else { given.clone() } {
+                problems.push((op, op.sizes(shape)?));
+            }
+        }
+        Ok(problems)
+    }
+
+    fn variants(&self) -> Outcome<Vec<(Transpose, Precision)>> {
+        let every = ["nn", "nt", "tn", "tt"].map(String::from);
+        let mut variants = Vec::new();
+        for name in if names_all(&self.transposes) { &every } else { &self.transposes[..] } {
+            let transpose = name
+                .parse()
+                .map_err(|reason| format!("cannot read --transpose {name:?}: {reason}, or all"))?;
+            variants.extend(self.precisions.iter().map(|&precision| (transpose, precision)));
+        }
+        Ok(variants)
+    }
+}
+
+fn names_all(names: &[String]) -> bool {
+    names.iter().any(|name| name.trim().eq_ignore_ascii_case("all"))
+}
+
+/// The word for a value on the command line.
+pub fn word(value: &impl ValueEnum) -> String {
+    value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+}

@@ -1,0 +1,105 @@
+//! `kilnblas bench`: kilnblas beside other libraries, in one run, with every answer checked.
+
+mod case;
+mod check;
+mod contestant;
+mod data;
+mod number;
+mod peers;
+mod product;
+mod race;
+mod report;
+mod routine;
+
+pub use case::Options;
+
+use std::io::Write;
+use std::time::Duration;
+
+use kilnblas::{Complex32, Complex64, Context, ContextBuilder, DeviceKind, ElementType, bf16, f16};
+
+use crate::{Outcome, terminal};
+use case::Case;
+use contestant::Copies;
+use data::Pool;
+use number::Number;
+use peers::{Library, Peer};
+use race::Budget;
+use report::Report;
+use routine::Build;
+
+pub fn run(options: &Options, builder: ContextBuilder, out: &mut dyn Write) -> Outcome {
+    let context = builder.build()?;
+    let device = context.device().clone();
+    let cases = options.cases(&device)?;
+    let peers = peers::load(&options.libraries, &device, options.host);
+    let libraries = peers.iter().map(|peer| peer.library).collect();
+    let time = Duration::from_millis(if device.kind == DeviceKind::Gpu { 100 } else { 500 });
+    let mut bench = Bench {
+        context,
+        peers: &peers,
+        host: options.host,
+        budget: Budget { time: options.time.unwrap_or(time), rounds: options.rounds },
+        report: Report::start(out, options, &device, libraries, &cases)?,
+        max_bytes: if options.host { u64::MAX } else { device.max_allocation },
+        started: 0,
+        total: cases.len(),
+    };
+    for cases in cases.chunk_by(|left, right| left.element == right.element) {
+        match cases[0].element {
+            ElementType::F16 => bench.measure::<f16>(cases, product::build),
+            ElementType::Bf16 => bench.measure::<bf16>(cases, product::build),
+            ElementType::F32 => bench.measure::<f32>(cases, product::build),
+            ElementType::F64 => bench.measure::<f64>(cases, product::build),
+            ElementType::C32 => bench.measure::<Complex32>(cases, product::build),
+            ElementType::C64 => bench.measure::<Complex64>(cases, product::build),
+            other => Err(format!("there is no benchmark for {other}").into()),
+        }?;
+    }
+    bench.report.finish()
+}
+
+struct Bench<'a> {
+    context: Context,
+    peers: &'a [Peer],
+    host: bool,
+    budget: Budget,
+    report: Report<'a>,
+    max_bytes: u64,
+    started: usize,
+    total: usize,
+}
+
+impl Bench<'_> {
+    /// Runs cases of one type. Those that fail are reported, and the rest still run.
+    fn measure<T: Number>(&mut self, cases: &[Case], build: Build<T>) -> Outcome {
+        let mut pool = Pool::new(self.max_bytes);
+        let mut our_copies = Copies::new();
+        let mut peer_copies: Vec<_> = self.peers.iter().map(|_| Copies::new()).collect();
+        for case in cases {
+            self.started += 1;
+            let label = format!("[{}/{}] {}", self.started, self.total, report::label(case));
+            let progress = terminal::spinner(label);
+            let routine = match build(case, &mut pool) {
+                Ok(Some(routine)) => routine,
+                Ok(None) => continue,
+                Err(error) => {
+                    drop(progress);
+                    self.report.fail(case, error.as_ref());
+                    continue;
+                }
+            };
+            let routine = routine.as_ref();
+            let ours = contestant::kilnblas(&self.context, routine, &mut our_copies, self.host);
+            let mut entries = vec![(Library::Kilnblas, ours)];
+            for (peer, copies) in self.peers.iter().zip(&mut peer_copies) {
+                let entry = contestant::peer(peer, routine, copies, self.host).transpose();
+                entries.extend(entry.map(|entry| (peer.library, entry)));
+            }
+            let results = race::race(entries, routine, self.budget);
+            drop(progress);
+            self.report.add(case, routine.work(), &results)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,208 @@
+//! Other BLAS libraries, loaded at run time, each with memory of its own.
+
+mod clblast;
+mod cublas;
+mod openblas;
+
+use std::ffi::{c_int, c_void};
+use std::ops::Range;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use kilnblas::{Device, DeviceKind};
+
+use super::case::word;
+use super::data::zeros;
+use super::number::Number;
+use crate::Outcome;
+use crate::terminal::note;
+
+/// `CblasRowMajor`, which CLBlast also uses.
+pub const ROW_MAJOR: c_int = 101;
+
+/// `CblasNoTrans` or `CblasTrans`, which CLBlast also uses.
+pub fn cblas_transpose(transposed: bool) -> c_int {
+    111 + c_int::from(transposed)
+}
+
+/// A scalar for cuBLAS, whose complex types are aligned to their whole size.
+#[repr(align(16))]
+pub struct Aligned<T>(pub T);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Library {
+    Kilnblas,
+    Openblas,
+    Clblast,
+    Cublas,
+}
+
+impl Library {
+    /// Waits until this library's threads no longer take cores from the next one.
+    pub fn let_threads_idle(self) {
+        // OpenBLAS's threads spin for 2^28 cycles after a call.
+        if self == Self::Openblas {
+            std::thread::sleep(Duration::from_millis(150));
+        }
+    }
+}
+
+/// A peer's memory and queue. Transfers block, and follow earlier calls.
+trait Memory {
+    fn allocate(&self, bytes: usize) -> Outcome<*mut c_void>;
+
+    /// # Safety
+    /// `address` came from `allocate(bytes)`, and is not used again.
+    unsafe fn free(&self, address: *mut c_void, bytes: usize);
+
+    /// # Safety
+    /// `address` is a live allocation at least as long as `data`.
+    unsafe fn write(&self, address: *mut c_void, data: &[u8]) -> Outcome;
+
+    /// # Safety
+    /// `address` is a live allocation that covers `data` at this byte offset.
+    unsafe fn read(&self, address: *mut c_void, offset: usize, data: &mut [u8]) -> Outcome;
+
+    fn wait(&self) -> Outcome;
+}
+
+/// A loaded library. It stays loaded and open until the process ends.
+pub struct Peer {
+    pub library: Library,
+    /// cuBLAS's handle or CLBlast's queue.
+    pub handle: *mut c_void,
+    description: String,
+    symbols: Symbols,
+    memory: Box<dyn Memory>,
+}
+
+/// Loads the peers asked for, or those that suit the device, and says which are missing.
+pub fn load(wanted: &[Library], device: &Device, host: bool) -> Vec<Peer> {
+    type Open = fn(&Device) -> Outcome<Peer>;
+    let candidates: [(Library, bool, Open); 3] = [
+        (Library::Cublas, cublas::suits(device), cublas::open),
+        (Library::Openblas, host || device.kind == DeviceKind::Cpu, openblas::open),
+        (Library::Clblast, !host, clblast::open),
+    ];
+    let mut peers = Vec::new();
+    for (library, suits, open) in candidates {
+        if wanted.contains(&library) || (wanted.is_empty() && suits) {
+            match open(device) {
+                Ok(peer) => {
+                    note(format_args!("{}: {}", word(&library), peer.description));
+                    peers.push(peer);
+                }
+                Err(error) => note(format_args!("{} is left out: {error}", word(&library))),
+            }
+        }
+    }
+    peers
+}
+
+impl Peer {
+    /// # Safety
+    /// `F` is the type of a pointer to the function called `name`.
+    pub unsafe fn symbol<F: Copy>(&self, name: &str) -> Outcome<F> {
+        // SAFETY: the caller vouches for the type.
+        unsafe { self.symbols.get(name) }
+    }
+
+    /// The routine for `T` in this library's spelling: `gemv` is `cblas_sgemv`, `CLBlastSgemv` or
+    /// `cublasSgemv_v2` for f32.
+    ///
+    /// # Safety
+    /// `F` is the type of a pointer to that function.
+    pub unsafe fn routine<T: Number, F: Copy>(&self, name: &str) -> Outcome<F> {
+        let letter = T::LETTER.ok_or_else(|| format!("BLAS has no {name} for {}", T::TYPE))?;
+        let capital = letter.to_ascii_uppercase();
+        let name = match self.library {
+            Library::Clblast => format!("CLBlast{capital}{name}"),
+            Library::Cublas => format!("cublas{capital}{name}_v2"),
+            Library::Openblas | Library::Kilnblas => format!("cblas_{letter}{name}"),
+        };
+        // SAFETY: the caller vouches for the type.
+        unsafe { self.symbol(&name) }
+    }
+
+    /// Turns the status code of a call into an error.
+    pub fn status(&self, code: c_int) -> Outcome {
+        match code {
+            0 => Ok(()),
+            _ => Err(format!("{} failed with status {code}", word(&self.library)).into()),
+        }
+    }
+
+    pub fn wait(&self) -> Outcome {
+        self.memory.wait()
+    }
+
+    pub fn upload<T: Number>(&self, values: &[T]) -> Outcome<Allocation<'_>> {
+        let (memory, bytes) = (self.memory.as_ref(), size_of_val(values).max(1));
+        let allocation = Allocation { memory, address: memory.allocate(bytes)?, bytes };
+        allocation.write(values)?;
+        Ok(allocation)
+    }
+}
+
+/// An array in a peer's memory.
+pub struct Allocation<'a> {
+    memory: &'a dyn Memory,
+    address: *mut c_void,
+    bytes: usize,
+}
+
+impl Allocation<'_> {
+    pub fn address(&self) -> *mut c_void {
+        self.address
+    }
+
+    pub fn write<T: Number>(&self, values: &[T]) -> Outcome {
+        assert!(size_of_val(values) <= self.bytes);
+        // SAFETY: the allocation is live and long enough.
+        unsafe { self.memory.write(self.address, bytemuck::cast_slice(values)) }
+    }
+
+    pub fn read<T: Number>(&self, range: Range<usize>) -> Outcome<Vec<T>> {
+        assert!(range.end * size_of::<T>() <= self.bytes);
+        let (mut values, offset) = (zeros(range.len())?, range.start * size_of::<T>());
+        // SAFETY: the allocation is live and covers the range.
+        unsafe { self.memory.read(self.address, offset, bytemuck::cast_slice_mut(&mut values))? };
+        Ok(values)
+    }
+}
+
+impl Drop for Allocation<'_> {
+    fn drop(&mut self) {
+        // SAFETY: this value owns the allocation.
+        unsafe { self.memory.free(self.address, self.bytes) }
+    }
+}
+
+/// A shared library that is never unloaded, because its threads outlive our calls.
+struct Symbols {
+    library: &'static libloading::Library,
+    path: PathBuf,
+}
+
+impl Symbols {
+    /// The first of `names` that loads, from the system's search path and then from `folders`.
+    fn load(names: &[&str], folders: &[PathBuf], remedy: &str) -> Outcome<Self> {
+        for folder in [PathBuf::new()].iter().chain(folders) {
+            for path in names.iter().map(|name| folder.join(name)) {
+                // SAFETY: these libraries' initialisers have no preconditions.
+                if let Ok(library) = unsafe { libloading::Library::new(&path) } {
+                    return Ok(Self { library: Box::leak(Box::new(library)), path });
+                }
+            }
+        }
+        Err(format!("{} was not found or cannot be loaded; {remedy}", names[0]).into())
+    }
+
+    /// # Safety
+    /// `F` is the type of a pointer to the function called `name`.
+    unsafe fn get<F: Copy>(&self, name: &str) -> Outcome<F> {
+        // SAFETY: the caller vouches for the type, and the library is never unloaded.
+        let symbol = unsafe { self.library.get::<F>(name) };
+        Ok(*symbol.map_err(|_| format!("{} has no {name}", self.path.display()))?)
+    }
+}

@@ -1,0 +1,128 @@
+//! Timing libraries against each other in interleaved rounds.
+
+use std::time::{Duration, Instant};
+
+use super::check::{Sample, Verdict, check};
+use super::contestant::Entry;
+use super::number::Number;
+use super::peers::Library;
+use super::routine::Routine;
+use crate::Outcome;
+
+/// The time that each library gets, and the rounds that it is divided into.
+#[derive(Clone, Copy)]
+pub struct Budget {
+    pub time: Duration,
+    pub rounds: u32,
+}
+
+/// One library's result.
+pub struct Measurement {
+    /// The median time of a call.
+    pub seconds: f64,
+    pub verdict: Verdict,
+}
+
+struct Runner<'a, T> {
+    contestant: Entry<'a, T>,
+    verdict: Verdict,
+    /// Calls for each wait. Every library's round lasts about as long, so the wait weighs the same.
+    calls: u32,
+    /// The time of a call in each round so far.
+    times: Vec<f64>,
+    /// The latest time of a call.
+    estimate: f64,
+}
+
+/// Queues `calls` calls and waits once. Returns the time of one.
+fn time<T>(contestant: &mut Entry<'_, T>, calls: u32) -> Outcome<f64> {
+    contestant.wait()?;
+    let start = Instant::now();
+    (0..calls).try_for_each(|_| contestant.enqueue())?;
+    contestant.wait()?;
+    Ok(start.elapsed().as_secs_f64() / f64::from(calls))
+}
+
+impl<'a, T: Number> Runner<'a, T> {
+    /// Warms up, checks the answer, and finds how many calls fill a round.
+    fn prepare(
+        mut contestant: Entry<'a, T>,
+        routine: &dyn Routine<T>,
+        samples: &[Sample],
+        budget: Budget,
+    ) -> Outcome<Self> {
+        // The first call compiles. Checking the second also finds state that the first left behind.
+        time(&mut contestant, 1)?;
+        contestant.reset()?;
+        let mut estimate = time(&mut contestant, 1)?;
+        let length = routine.operands().last().map_or(0, |output| output.len());
+        let verdict = check(length, samples, |range| contestant.read(range))?;
+
+        let round = (budget.time / budget.rounds).as_secs_f64();
+        let filling = |estimate: f64| (round / estimate).round().clamp(1.0, 1e5) as u32;
+        // A lone short call is mostly the wait, so measure again until the count settles.
+        let mut calls = 1;
+        while filling(estimate) > 3 * calls {
+            calls = filling(estimate);
+            estimate = time(&mut contestant, calls)?;
+        }
+        let is_slow = estimate > budget.time.as_secs_f64();
+        let times = if is_slow { vec![estimate] } else { Vec::new() };
+        Ok(Self { contestant, verdict, calls: filling(estimate), times, estimate })
+    }
+
+    /// A library that is far behind stops when its time is spent; close rivals run every round.
+    fn is_done(&self, fastest: f64, budget: Budget) -> bool {
+        let spent = self.times.iter().sum::<f64>() * f64::from(self.calls);
+        self.times.len() >= budget.rounds as usize
+            || (self.estimate > 4.0 * fastest && spent > budget.time.as_secs_f64())
+    }
+
+    fn run_round(&mut self, reset: bool) -> Outcome {
+        if reset {
+            self.contestant.reset()?;
+        }
+        self.estimate = time(&mut self.contestant, self.calls)?;
+        self.times.push(self.estimate);
+        Ok(())
+    }
+
+    fn finish(mut self) -> Measurement {
+        self.times.sort_by(f64::total_cmp);
+        let count = self.times.len();
+        let seconds = (self.times[(count - 1) / 2] + self.times[count / 2]) / 2.0;
+        Measurement { seconds, verdict: self.verdict }
+    }
+}
+
+/// Measures each entry. One library's failure does not stop the others.
+pub fn race<T: Number>(
+    entries: Vec<(Library, Outcome<Entry<'_, T>>)>,
+    routine: &dyn Routine<T>,
+    budget: Budget,
+) -> Vec<(Library, Outcome<Measurement>)> {
+    let samples = routine.samples();
+    let mut runners = Vec::new();
+    for (library, entry) in entries {
+        let runner = entry.and_then(|entry| Runner::prepare(entry, routine, &samples, budget));
+        runners.push((library, runner));
+        library.let_threads_idle();
+    }
+    for _ in 0..budget.rounds {
+        let estimates = runners.iter().flat_map(|(_, runner)| runner).map(|runner| runner.estimate);
+        let fastest = estimates.fold(f64::INFINITY, f64::min);
+        for (library, outcome) in &mut runners {
+            if let Ok(runner) = outcome
+                && !runner.is_done(fastest, budget)
+            {
+                if let Err(error) = runner.run_round(routine.reads_output()) {
+                    *outcome = Err(error);
+                }
+                library.let_threads_idle();
+            }
+        }
+        // Each library runs as often on a chip that its rival has just heated as the other way.
+        runners.reverse();
+    }
+    runners.into_iter().map(|(library, runner)| (library, runner.map(Runner::finish))).collect()
+}

@@ -1,0 +1,51 @@
+//! What the benchmark needs from a kind of routine.
+
+use std::ffi::c_void;
+
+use kilnblas::{Context, Vector};
+
+use super::case::Case;
+use super::check::Sample;
+use super::data::{Operand, Pool};
+use super::peers::Peer;
+use crate::Outcome;
+
+/// What one call does, in the unit that limits its speed.
+#[derive(Clone, Copy, Debug)]
+pub enum Work {
+    Flops(f64),
+    Bytes(f64),
+}
+
+/// Makes one call of a peer, and does not wait for it. It must be given that peer's copies of the
+/// routine's operands, in order: pointers for OpenBLAS and cuBLAS, `cl_mem` handles for CLBlast.
+pub type PeerCall<'a> = Box<dyn Fn(&[*mut c_void]) -> Outcome + 'a>;
+
+/// Makes the routine of a case, or `None` if there is none of this type.
+pub type Build<T> = fn(&Case, &mut Pool<T>) -> Outcome<Option<Box<dyn Routine<T>>>>;
+
+/// One call with its data, which every library can make.
+pub trait Routine<T> {
+    /// The inputs, and last the output as it is before the call.
+    fn operands(&self) -> &[Operand<T>];
+
+    /// Whether the call reads its output, which is then restored before each round. Otherwise the
+    /// output starts as NaN.
+    fn reads_output(&self) -> bool;
+
+    fn work(&self) -> Work;
+
+    /// Some elements of the output after one call.
+    fn samples(&self) -> Vec<Sample>;
+
+    /// Queues the call in kilnblas.
+    fn enqueue(&self, context: &Context, inputs: &[Vector<T>], output: &mut Vector<T>) -> Outcome;
+
+    /// The call in a peer, or `None` if the peer lacks it.
+    fn peer_call<'a>(&'a self, peer: &'a Peer) -> Outcome<Option<PeerCall<'a>>>;
+
+    /// Computes a new output in kilnblas from the operands where they are, on the host.
+    fn on_host(&self, _context: &Context) -> Outcome<Vec<T>> {
+        Err("only gemm and gemv take host arrays; leave out --host".into())
+    }
+}

@@ -3,6 +3,7 @@
 mod builder;
 mod device_choice;
 mod run;
+mod workspace;
 
 pub use builder::ContextBuilder;
 pub use device_choice::devices;
@@ -39,6 +40,7 @@ struct Shared {
     cache: KernelCache,
     selector: Selector,
     scratch: Mutex<Option<Buffer>>,
+    workspace: Mutex<Option<Buffer>>,
     counter: Buffer,
     queue: Arc<Queue>,
     settings: Settings,
@@ -63,6 +65,7 @@ impl Context {
             cache: KernelCache::new(queue.clone(), &settings),
             selector: Selector::new(queue.device(), &settings)?,
             scratch: Mutex::new(None),
+            workspace: Mutex::new(None),
             counter,
             queue,
             settings,

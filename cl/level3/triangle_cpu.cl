@@ -1,0 +1,107 @@
+// B = alpha L B, or with SOLVE B = alpha L^-1 B by substitution, for a lower triangle L of at most
+// ORDER rows. Any strides.
+//
+// A work-item packs L once, then takes every T-th strip of B's columns, T being their count. A
+// strip is VECTORS vectors wide, and goes through a copy that stays in the first-level cache, ROWS
+// rows at a time.
+
+#define STRIP (VECTORS * WIDTH)
+
+// Where the ROWS rows from `top` on start in the packed L. They lie column by column.
+INLINE int packed_start(int top) { return top * (top + ROWS) / 2; }
+
+// Whether the strip's rows are whole and side by side decides between vector and scalar copies.
+INLINE void load_strip(Unpacked x[][VECTORS], const global element_t* b, Layout layout, int order,
+                       int width) {
+    if (width == STRIP && COLUMN_STRIDE(layout) == 1) {
+        for (int row = 0; row < order; row++) {
+            UNROLL for (int v = 0; v < VECTORS; v++) {
+                x[row][v].lanes = load_element_lanes(b + row * ROW_STRIDE(layout) + v * WIDTH);
+            }
+        }
+        return;
+    }
+    for (int column = 0; column < width; column++) {
+        const global element_t* from = b + column * COLUMN_STRIDE(layout);
+        for (int row = 0; row < order; row++) {
+            x[row][column / WIDTH].at[column % WIDTH] = load_element(from + row * ROW_STRIDE(layout));
+        }
+    }
+}
+
+INLINE void store_strip(Unpacked x[][VECTORS], global element_t* b, Layout layout, int order,
+                        int width) {
+    if (width == STRIP && COLUMN_STRIDE(layout) == 1) {
+        for (int row = 0; row < order; row++) {
+            UNROLL for (int v = 0; v < VECTORS; v++) {
+                store_element_lanes(b + row * ROW_STRIDE(layout) + v * WIDTH, x[row][v].lanes);
+            }
+        }
+        return;
+    }
+    for (int column = 0; column < width; column++) {
+        global element_t* to = b + column * COLUMN_STRIDE(layout);
+        for (int row = 0; row < order; row++) {
+            store_element(to + row * ROW_STRIDE(layout), x[row][column / WIDTH].at[column % WIDTH]);
+        }
+    }
+}
+
+// Finishes the ROWS rows from `top` on. `l` is their part of the packed L.
+INLINE void finish_rows(Unpacked x[][VECTORS], const Number* l, int top, Number alpha, bool solve) {
+    Lanes sums[ROWS][VECTORS];
+    UNROLL for (int i = 0; i < ROWS * VECTORS; i++) sums[i / VECTORS][i % VECTORS] = 0;
+    for (int k = 0; k < top; k++, l += ROWS) {
+        UNROLL for (int i = 0; i < ROWS; i++) {
+            UNROLL for (int v = 0; v < VECTORS; v++) {
+                sums[i][v] = multiply_add_lanes(x[k][v].lanes, splat(l[i]), sums[i][v]);
+            }
+        }
+    }
+    UNROLL for (int k = 0; k < ROWS; k++) {
+        Number diagonal = l[k * ROWS + k];
+        Divisor d = divisor(diagonal);
+        UNROLL for (int v = 0; v < VECTORS; v++) {
+            Lanes used = x[top + k][v].lanes;
+            if (solve) {
+                used = scale_lanes(d.turn, scale_lanes(alpha, used) - sums[k][v]) / d.length;
+                x[top + k][v].lanes = used;
+            } else {
+                x[top + k][v].lanes = scale_lanes(alpha, scale_lanes(diagonal, used) + sums[k][v]);
+            }
+            UNROLL for (int i = 0; i < ROWS; i++) {
+                if (i > k) sums[i][v] = multiply_add_lanes(used, splat(l[k * ROWS + i]), sums[i][v]);
+            }
+        }
+    }
+}
+
+KERNEL(1) ENTRY(TRIANGLE_PARAMETERS) {
+    int blocks = (order + ROWS - 1) / ROWS;
+    Number packed[ORDER * (ORDER + ROWS) / 2];
+    for (int top = 0; top < order; top += ROWS) {
+        Number* to = packed + packed_start(top);
+        for (int k = 0; k < top + ROWS; k++) {
+            UNROLL for (int i = 0; i < ROWS; i++) {
+                *to++ = load_triangle(a + position(a_layout, 0, top + i, k), top + i, k, order, flags);
+            }
+        }
+    }
+
+    // Rows and columns past B's edge are computed too, but feed no result. Zeros keep them fast.
+    Unpacked x[ORDER][VECTORS];
+    for (int i = 0; i < blocks * ROWS * VECTORS; i++) x[i / VECTORS][i % VECTORS].lanes = 0;
+
+    bool solve = flags & SOLVE;
+    for (long left = get_global_id(0) * STRIP; left < columns; left += get_global_size(0) * STRIP) {
+        global element_t* strip = b + position(b_layout, 0, 0, left);
+        int width = min(columns - left, (long)STRIP);
+        load_strip(x, strip, b_layout, order, width);
+        for (int block = 0; block < blocks; block++) {
+            // A solve needs the new values of the rows above, and a product their old ones.
+            int top = ROWS * (solve ? block : blocks - 1 - block);
+            finish_rows(x, packed + packed_start(top), top, alpha, solve);
+        }
+        store_strip(x, strip, b_layout, order, width);
+    }
+}

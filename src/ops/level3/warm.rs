@@ -1,0 +1,45 @@
+//! Compiling level 3 ahead of its use.
+
+use super::Side;
+use crate::array::Matrix;
+use crate::context::Context;
+use crate::element::{Element, ElementType, with_element};
+use crate::error::Result;
+use crate::problem::Triangle;
+
+impl Context {
+    /// Compiles every program that level 3 can use for `element`. Half types have none. `progress`
+    /// is told how many of how many steps are done.
+    pub(crate) fn warm_level3(
+        &self,
+        element: ElementType,
+        progress: &mut dyn FnMut(usize, usize),
+    ) -> Result<()> {
+        if element.scalar() != element {
+            return Ok(());
+        }
+        // Each stage learns its own length only as it starts, so each gets an equal share.
+        const STAGE: usize = 100;
+        const ALL: usize = 2 * STAGE + 1;
+        for (stage, fused) in [false, true].into_iter().enumerate() {
+            self.warm_products(element, fused, &mut |done, total| {
+                progress(stage * STAGE + done * STAGE / total.max(1), ALL);
+            })?;
+        }
+        with_element!(element, T => self.warm_diagonal_kernels::<T>())?;
+        progress(ALL, ALL);
+        Ok(())
+    }
+
+    /// Sizes, layouts and options are all arguments of these kernels, so one call serves each.
+    fn warm_diagonal_kernels<T: Element>(&self) -> Result<()> {
+        let one = num_traits::one::<T::Scalar>();
+        let a = Matrix::from_slice(self, [1, 1], &[one])?;
+        let mut c = Matrix::zeros(self, [1, 1])?;
+        self.symm(Side::Left, one, a.view().symmetric(Triangle::Lower)?, &a, one, &mut c)?;
+        self.trmm(Side::Left, one, a.view().triangular(Triangle::Lower)?, &mut c)?;
+        let real_one = num_traits::one();
+        self.herk(real_one, &a, real_one, c.view_mut().hermitian(Triangle::Lower)?)?;
+        self.finish()
+    }
+}

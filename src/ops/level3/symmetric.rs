@@ -3,7 +3,8 @@
 use num_complex::Complex64;
 
 use super::{Call, ONE, Side, Symmetry, ZERO, middle, split_rows};
-use crate::array::{SymmetricView, View, ViewMut};
+use crate::array::structure::SymmetricView;
+use crate::array::{View, ViewMut};
 use crate::context::Context;
 use crate::element::BlasElement;
 use crate::error::{Error, Result};

@@ -1,7 +1,8 @@
 //! Products with a triangular matrix, and with its inverse.
 
 use super::{Call, ONE, Side, ZERO, middle, split_rows};
-use crate::array::{TriangularView, ViewMut};
+use crate::array::ViewMut;
+use crate::array::structure::TriangularView;
 use crate::context::Context;
 use crate::element::BlasElement;
 use crate::error::Result;

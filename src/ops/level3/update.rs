@@ -3,7 +3,8 @@
 use num_complex::Complex64;
 
 use super::{Call, ONE, Symmetry, ZERO};
-use crate::array::{SymmetricViewMut, TriangularViewMut, View, ViewMut};
+use crate::array::structure::{SymmetricViewMut, TriangularViewMut};
+use crate::array::{View, ViewMut};
 use crate::context::Context;
 use crate::element::BlasElement;
 use crate::element::sealed::Widen;

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use kilnblas::{Context, Vector};
 
-use super::data::{Operand, zeros};
+use super::data::{Operand, new_result, zeros};
 use super::number::Number;
 use super::peers::{Allocation, Library, Peer};
 use super::routine::{PeerCall, Routine};
@@ -87,7 +87,7 @@ pub fn peer<'a, 'p: 'a, T: Number>(
     let (output, inputs) = split_output(routine);
     if host && peer.library == Library::Openblas {
         return Ok(Some(FromHost::entry(move || {
-            let mut answer = zeros::<T>(output.len())?;
+            let mut answer = new_result::<T>(output.len())?;
             let inputs = inputs.iter().map(|input| input.as_ptr().cast_mut().cast());
             call(&inputs.chain([answer.as_mut_ptr().cast()]).collect::<Vec<_>>())?;
             Ok(answer)

@@ -16,7 +16,9 @@ pub use case::Options;
 use std::io::Write;
 use std::time::Duration;
 
-use kilnblas::{Complex32, Complex64, Context, ContextBuilder, DeviceKind, ElementType, bf16, f16};
+use kilnblas::{
+    Complex32, Complex64, Context, ContextBuilder, DeviceKind, ElementType, Precision, bf16, f16,
+};
 
 use crate::{Outcome, terminal};
 use case::Case;
@@ -29,7 +31,8 @@ use report::Report;
 use routine::Build;
 
 pub fn run(options: &Options, builder: ContextBuilder, out: &mut dyn Write) -> Outcome {
-    let context = builder.build()?;
+    // Each case states its precision, whatever the environment says.
+    let context = builder.precision(Precision::Ieee).build()?;
     let device = context.device().clone();
     let cases = options.cases(&device)?;
     let peers = peers::load(&options.libraries, &device, options.host);

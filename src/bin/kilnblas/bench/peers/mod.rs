@@ -12,7 +12,7 @@ use std::time::Duration;
 use kilnblas::{Device, DeviceKind};
 
 use super::case::word;
-use super::data::zeros;
+use super::data::new_result;
 use super::number::Number;
 use crate::Outcome;
 use crate::terminal::note;
@@ -164,7 +164,7 @@ impl Allocation<'_> {
 
     pub fn read<T: Number>(&self, range: Range<usize>) -> Outcome<Vec<T>> {
         assert!(range.end * size_of::<T>() <= self.bytes);
-        let (mut values, offset) = (zeros(range.len())?, range.start * size_of::<T>());
+        let (mut values, offset) = (new_result(range.len())?, range.start * size_of::<T>());
         // SAFETY: the allocation is live and covers the range.
         unsafe { self.memory.read(self.address, offset, bytemuck::cast_slice_mut(&mut values))? };
         Ok(values)

@@ -3,12 +3,13 @@
 mod peer_calls;
 
 use fastrand::Rng;
-use kilnblas::{Context, Gemm, Precision, Vector};
+use kilnblas::{Context, Gemm, GemmCl, HostGemm, Precision, Vector};
+use ndarray::{ArrayView3, ArrayViewMut3, Axis, ShapeBuilder};
 use num_traits::{One, Zero};
 
 use super::case::{Case, Op};
 use super::check::Sample;
-use super::data::{Operand, Pool, in_parallel};
+use super::data::{Operand, Pool, in_parallel, new_result};
 use super::number::Number;
 use super::peers::Peer;
 use super::routine::{PeerCall, Routine, Work};
@@ -141,5 +142,24 @@ impl<T: Number> Routine<T> for Product<T> {
 
     fn peer_call<'a>(&'a self, peer: &'a Peer) -> Outcome<Option<PeerCall<'a>>> {
         peer_calls::product::<T>(self.problem, peer)
+    }
+
+    fn on_host(&self, context: &Context) -> Outcome<Vec<T>> {
+        let (shapes, strides) = (self.problem.shapes(), self.problem.strides());
+        let view = |slot: usize| {
+            ArrayView3::from_shape(shapes[slot].strides(strides[slot]), &self.operands[slot])
+        };
+        let (a, b, precision) = (view(0)?, view(1)?, self.problem.precision);
+        if self.problem.is_gemv {
+            let y = a.gemv_cl_on(context, &b.remove_axis(Axis(2)))?;
+            return Ok(y.into_raw_vec_and_offset().0);
+        }
+        if precision == Precision::Ieee {
+            return Ok(a.gemm_cl_on(context, &b)?.into_raw_vec_and_offset().0);
+        }
+        let mut c = new_result::<T>(self.operands[2].len())?;
+        let mut output = ArrayViewMut3::from_shape(shapes[2], &mut c)?;
+        HostGemm::new(&a, &b).precision(precision).run(context, &mut output)?;
+        Ok(c)
     }
 }

@@ -3,6 +3,8 @@
 mod arguments;
 mod bench;
 mod devices;
+mod gemm;
+mod memory;
 mod terminal;
 
 use std::io::{self, Write};
@@ -35,6 +37,8 @@ struct Arguments {
 enum Command {
     /// List the OpenCL devices, what each supports, and which is the default
     Devices(devices::Options),
+    /// Multiply two NumPy .npy files
+    Gemm(gemm::Options),
     /// Time kilnblas beside OpenBLAS, CLBlast and cuBLAS, and check every answer
     Bench(bench::Options),
 }
@@ -46,6 +50,7 @@ fn run(arguments: Arguments, out: &mut dyn Write) -> Outcome {
     };
     match arguments.command {
         Command::Devices(options) => devices::run(&options, builder, out),
+        Command::Gemm(options) => gemm::run(&options, builder),
         Command::Bench(options) => bench::run(&options, builder, out),
     }?;
     Ok(out.flush()?)

@@ -6,11 +6,12 @@ use std::rc::Rc;
 
 use kilnblas::{Context, Vector};
 
-use super::data::{Operand, new_result, zeros};
+use super::data::Operand;
 use super::number::Number;
 use super::peers::{Allocation, Library, Peer};
 use super::routine::{PeerCall, Routine};
 use crate::Outcome;
+use crate::memory::{new_result, zeros};
 
 pub trait Contestant<T> {
     /// Puts the output back as it was before any call.

@@ -12,9 +12,9 @@ use std::time::Duration;
 use kilnblas::{Device, DeviceKind};
 
 use super::case::word;
-use super::data::new_result;
 use super::number::Number;
 use crate::Outcome;
+use crate::memory::new_result;
 use crate::terminal::note;
 
 /// `CblasRowMajor`, which CLBlast also uses.

@@ -9,12 +9,13 @@ use num_traits::{One, Zero};
 
 use super::case::{Case, Op};
 use super::check::Sample;
-use super::data::{Operand, Pool, in_parallel, new_result};
+use super::data::{Operand, Pool, in_parallel};
 use super::number::Number;
 use super::peers::Peer;
 use super::routine::{PeerCall, Routine, Work};
 use crate::Outcome;
 use crate::arguments::Transpose;
+use crate::memory::new_result;
 
 /// `count` products of an m x k by a k x n matrix, all row-major and without gaps.
 #[derive(Clone, Copy)]

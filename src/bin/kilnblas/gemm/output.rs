@@ -1,0 +1,62 @@
+//! Replacing a file all at once.
+
+use std::fs::{self, File, Permissions};
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use crate::Outcome;
+
+/// Where a result will go.
+pub enum Output {
+    /// A file that appears complete or not at all, and keeps its permissions if it exists.
+    Replace { path: PathBuf, permissions: Option<Permissions> },
+    /// A pipe or a device, which a rename would destroy.
+    Stream(File),
+}
+
+impl Output {
+    /// Finds out whether `path` can be written, before any time is spent, and changes nothing.
+    pub fn check(path: &Path) -> Outcome<Self> {
+        let permissions = match File::options().write(true).open(path) {
+            Ok(file) if !file.metadata()?.is_file() => return Ok(Self::Stream(file)),
+            Ok(file) => Some(file.metadata()?.permissions()),
+            Err(error) if error.kind() == ErrorKind::NotFound => None,
+            Err(error) => return Err(error.into()),
+        };
+        // A link stays a link. A loop of them has already failed to open.
+        let mut path = std::path::absolute(path)?;
+        while let Ok(target) = fs::read_link(&path) {
+            path.pop();
+            path.push(target);
+        }
+        temporary_beside(&path)?;
+        Ok(Self::Replace { path, permissions })
+    }
+
+    pub fn write(self, parts: &[&[u8]]) -> Outcome {
+        let write_to = |mut file: &File| parts.iter().try_for_each(|part| file.write_all(part));
+        let (path, permissions) = match self {
+            Self::Stream(file) => return Ok(write_to(&file)?),
+            Self::Replace { path, permissions } => (path, permissions),
+        };
+        let temporary = temporary_beside(&path)?;
+        if let Some(permissions) = permissions {
+            temporary.as_file().set_permissions(permissions)?;
+        }
+        write_to(temporary.as_file())?;
+        temporary.as_file().sync_all()?;
+        temporary.persist(path).map_err(|failure| failure.error)?;
+        Ok(())
+    }
+}
+
+/// A new file with the permissions of any other, where tempfile's own would be private.
+fn temporary_beside(path: &Path) -> Outcome<NamedTempFile> {
+    let directory = path.parent().unwrap_or(path);
+    let made = tempfile::Builder::new()
+        .prefix(".kilnblas-")
+        .make_in(directory, |path| File::create_new(path));
+    made.map_err(|error| format!("cannot create a file in {}: {error}", directory.display()).into())
+}

@@ -1,5 +1,6 @@
 //! One built program with its kernel objects.
 
+use std::collections::HashSet;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -18,6 +19,8 @@ pub struct Entry {
     pub(super) has_source: AtomicBool,
     /// Set while the binary is still to be fetched and no kernel has been launched.
     pub(super) awaits_launch: AtomicBool,
+    /// Hashes of the ways in which a user has launched it.
+    pub(super) geometries: Mutex<HashSet<u64>>,
 }
 
 impl Entry {
@@ -33,6 +36,7 @@ impl Entry {
             kernels: names.into_iter().map(make).collect::<Result<_>>()?,
             has_source: AtomicBool::new(false),
             awaits_launch: AtomicBool::new(false),
+            geometries: Mutex::default(),
         })
     }
 

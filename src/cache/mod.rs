@@ -2,9 +2,12 @@
 
 mod build;
 mod entry;
+mod exit;
 mod lru;
 mod pending;
 mod report;
+#[cfg(test)]
+mod tests;
 mod verdict;
 
 pub mod exports {
@@ -50,6 +53,8 @@ pub struct KernelCache {
     /// Whether a pending program has been launched. It changes only under `state`'s lock, and lets
     /// blocking calls skip that lock.
     has_launched: AtomicBool,
+    /// See [`exit`].
+    waits_for_compiler: AtomicBool,
     verdicts: verdict::Verdicts,
     builder: Builder,
 }
@@ -94,6 +99,7 @@ impl KernelCache {
                 hits: 0,
             }),
             has_launched: AtomicBool::new(false),
+            waits_for_compiler: exit::compiles_at_launch(queue.device()).into(),
             verdicts: Default::default(),
             builder: Builder::new(queue, settings),
         }
@@ -158,7 +164,13 @@ impl KernelCache {
         entry.with_kernel(index, enqueue)?;
         if entry.awaits_launch.load(Relaxed) {
             self.note_first_launch(entry);
+            self.outwait_compiler();
         }
         Ok(())
+    }
+
+    /// The most work-items that a work-group of the entry's kernel may have.
+    pub(crate) fn work_group_limit(&self, entry: &Entry) -> Result<usize> {
+        entry.with_kernel(0, |kernel| self.builder.queue.work_group_limit(kernel))
     }
 }

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use super::{KernelCache, Recipe, lock};
+use super::{KernelCache, Key, Recipe, lock};
 use crate::error::Result;
 use crate::kernels::KernelSpec;
-use crate::store::Kind;
+use crate::store::{self, Kind, Store};
 
 /// The thread that holds a spec's lock checks it while the others wait.
-pub type Verdicts = Mutex<HashMap<KernelSpec, Arc<Mutex<Option<bool>>>, ::lru::DefaultHasher>>;
+pub(super) type Verdicts = Mutex<HashMap<Key, Arc<Mutex<Option<bool>>>, ::lru::DefaultHasher>>;
 
 impl KernelCache {
     /// Whether a kernel passes its check on this device and driver. `check` runs only if no
@@ -20,12 +20,22 @@ impl KernelCache {
         spec: &KernelSpec,
         check: impl FnOnce() -> Result<bool>,
     ) -> Result<bool> {
-        let turn = lock(&self.verdicts).entry(*spec).or_default().clone();
+        let place = || self.builder.place(&Recipe::from(&spec.generate()));
+        self.recall_or_check(Key::Generated(*spec), place, check)
+    }
+
+    pub(super) fn recall_or_check<'a>(
+        &self,
+        key: Key,
+        place: impl FnOnce() -> Option<(&'a Store, store::Key)>,
+        check: impl FnOnce() -> Result<bool>,
+    ) -> Result<bool> {
+        let turn = lock(&self.verdicts).entry(key).or_default().clone();
         let mut known = lock(&turn);
         if let Some(passed) = *known {
             return Ok(passed);
         }
-        let place = self.builder.place(&Recipe::from(&spec.generate()));
+        let place = place();
         let stored = place.as_ref().and_then(|(store, key)| store.load(key, Kind::Verdict));
         if let Some(stored) = stored {
             return Ok(*known.insert(stored == [1]));

@@ -7,6 +7,8 @@ mod format;
 mod inventory;
 mod key;
 mod maintenance;
+#[cfg(test)]
+mod tests;
 
 pub mod exports {
     pub use super::maintenance::{DiskCache, DiskEntry, DiskFault, DiskRemoval, DiskStats};

@@ -1,0 +1,15 @@
+//! The caches, seen from outside: real processes, real files, and faults injected at the driver.
+
+#![cfg(target_os = "linux")]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod damage;
+mod directories;
+mod faults;
+mod jobs;
+mod lifetimes;
+mod memory;
+mod own_programs;
+mod processes;

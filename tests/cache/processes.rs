@@ -1,0 +1,153 @@
+//! Processes that follow one another, share a cache, fill the disk or are killed.
+
+use std::io::{BufRead, BufReader};
+use std::os::unix::process::ExitStatusExt;
+
+use kilnblas::{Context, DiskCache, ProgramSource};
+use serde_json::Value;
+
+use crate::jobs::{AB, multiply, perform, product, putter, queue_put, summary, tree};
+use crate::support::{Report, Sandbox};
+
+#[test]
+fn a_second_process_builds_nothing() {
+    let sandbox = Sandbox::new(perform);
+    let first = sandbox.job("multiply 1 multiply 1").checked();
+    let programs = first.count("built");
+    assert!(programs >= 2 && first.count("written") == programs && first.warnings.is_empty());
+    assert_eq!(first.count("with_source"), 0);
+    assert_eq!(first.driver["binary_queries"], programs);
+    assert_eq!(first.driver["early_binary_queries"], 0);
+
+    let second = sandbox.job("multiply 1 multiply 1").own_driver_cache().checked();
+    assert_eq!(["built", "loaded"].map(|name| second.count(name)), [0, programs]);
+    assert_eq!(second.driver["kernels_created"], programs);
+    assert_eq!(second.driver["binary_queries"], 0);
+}
+
+#[test]
+fn dropping_a_context_stores_what_no_blocking_call_did() {
+    let sandbox = Sandbox::new(|job| {
+        if job != "queue" {
+            return perform(job);
+        }
+        let ctx = Context::new().unwrap();
+        ctx.program(&putter(1)).unwrap();
+        ctx.finish().unwrap();
+        product(&ctx, 1.0).unwrap();
+        summary(&ctx)
+    });
+    let report = sandbox.job("queue").checked();
+    assert_eq!(report.count("written"), 0);
+    assert_eq!(report.driver["early_binary_queries"], 0);
+    sandbox.job("multiply 1").builds_nothing();
+}
+
+#[test]
+fn one_changed_character_is_a_miss() {
+    let sandbox = Sandbox::new(|job| {
+        let (term, options) = job.split_once(' ').unwrap();
+        let text = format!("kernel void put(global float* x) {{ *x = {term} + N; }}");
+        let ctx = Context::new().unwrap();
+        let program = ctx.program(&ProgramSource::new("sum", &text, options).unwrap()).unwrap();
+        let sum = queue_put(&ctx, &program.kernel("put").unwrap()).to_vec().unwrap()[0];
+        assert_eq!(sum, term.parse::<f32>().unwrap() + options[4..].parse::<f32>().unwrap());
+        summary(&ctx)
+    });
+    for job in [
+        sandbox.job("1 -DN=1"),
+        sandbox.job("2 -DN=1"),
+        sandbox.job("1 -DN=2"),
+        sandbox.job("1 -DN=1").faults("other-driver"),
+        sandbox.job("1 -DN=1").faults("other-platform"),
+        sandbox.job("1 -DN=1").env("POCL_EXTRA_BUILD_FLAGS", "-DUNUSED"),
+    ] {
+        let report = job.checked();
+        assert_eq!(["built", "rejected"].map(|name| report.count(name)), [1, 0]);
+    }
+    sandbox.job("1 -DN=1").builds_nothing();
+}
+
+/// Multiplies, while no file may grow past 100 bytes. Trying raises a signal for `handler`.
+fn multiply_with_little_room(handler: libc::sighandler_t) -> Value {
+    let ctx = Context::new().unwrap();
+    // The driver writes files as it compiles. Its own cache must be warm for it to need no more.
+    let c = product(&ctx, 1.0).unwrap();
+    let limit = libc::rlimit { rlim_cur: 100, rlim_max: 100 };
+    // SAFETY: the handler is a valid one, and the limit outlives the call.
+    unsafe {
+        libc::signal(libc::SIGXFSZ, handler);
+        assert_eq!(libc::setrlimit(libc::RLIMIT_FSIZE, &limit), 0);
+    }
+    assert_eq!(c.to_vec().unwrap(), AB);
+    summary(&ctx)
+}
+
+fn temporary_files(sandbox: &Sandbox) -> usize {
+    tree(&sandbox.cache()).iter().filter(|path| path.extension() == Some("tmp".as_ref())).count()
+}
+
+#[test]
+fn a_full_disk_fails_no_product_and_leaves_no_part_of_an_entry() {
+    let sandbox = Sandbox::new(|job| match job {
+        "full" => multiply_with_little_room(libc::SIG_IGN),
+        _ => perform(job),
+    });
+    sandbox.job("multiply").env("KILNBLAS_DISK_CACHE", "off").checked();
+    let report = sandbox.job("full").checked();
+    assert_eq!(report.count("unwritten"), report.count("built"));
+    assert!(report.warnings.contains("cannot store"), "{report:?}");
+    assert!(sandbox.names().is_empty() && temporary_files(&sandbox) == 0);
+}
+
+extern "C" fn die(_: libc::c_int) {
+    // SAFETY: `raise` may be called from a signal handler.
+    unsafe { libc::raise(libc::SIGKILL) };
+}
+
+#[test]
+fn eight_processes_share_an_empty_cache_while_some_die_and_one_clears_it() {
+    let sandbox = Sandbox::new(|job| match job {
+        "die writing" => multiply_with_little_room(die as *const () as libc::sighandler_t),
+        "write until killed" => loop {
+            multiply(&Context::builder().keep_sources(true).build().unwrap());
+            println!("\nwriting");
+        },
+        "clear" => {
+            for _ in 0..5 {
+                multiply(&Context::new().unwrap());
+                DiskCache::new().unwrap().clear().unwrap();
+            }
+            Value::Null
+        }
+        "repeat" => (0..5).map(|_| perform("multiply")).collect(),
+        _ => perform(job),
+    });
+    let job = |name| sandbox.job(name).own_driver_cache();
+    job("multiply").env("KILNBLAS_DISK_CACHE", "off").checked();
+    // Keeping sources makes a process write even if another's entry is already there.
+    let killed = job("die writing").env("KILNBLAS_KEEP_SOURCES", "1");
+    assert_eq!(job("die writing").spawn().wait().unwrap().signal(), Some(libc::SIGKILL));
+    assert!(sandbox.names().is_empty() && temporary_files(&sandbox) == 1);
+
+    let mut doomed =
+        [killed.spawn(), job("write until killed").spawn(), job("write until killed").spawn()];
+    let survivors = ["clear", "repeat", "repeat", "repeat", "repeat"].map(|it| job(it).spawn());
+    for child in &mut doomed[1..] {
+        let mut lines = BufReader::new(child.stdout.as_mut().unwrap()).lines();
+        assert!(lines.any(|line| line.unwrap() == "writing"));
+        child.kill().unwrap();
+    }
+    for mut child in doomed {
+        assert_eq!(child.wait().unwrap().signal(), Some(libc::SIGKILL));
+    }
+    for child in survivors {
+        let report = Report::of(child);
+        assert!(report.driver["unknown_binaries"] == 0 && report.warnings.is_empty(), "{report:?}");
+    }
+    assert_eq!(sandbox.disk().verify().unwrap(), []);
+    assert_eq!(job("multiply").checked().count("rejected"), 0);
+    job("multiply").builds_nothing();
+    sandbox.disk().clear().unwrap();
+    assert_eq!(temporary_files(&sandbox), 0);
+}

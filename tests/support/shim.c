@@ -1,0 +1,220 @@
+// Stands between kilnblas and the OpenCL loader, counts calls and injects faults. Functions that
+// are not defined here resolve to the loader's, which this library is linked against.
+//
+// Every OpenCL parameter is an integer or a pointer, so all are passed on as machine words, and no
+// OpenCL header is needed.
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef uintptr_t word;
+
+enum {
+    DEVICE_NOT_FOUND = -1, ALLOCATION_FAILURE = -4, OUT_OF_RESOURCES = -5, BUILD_FAILURE = -11,
+    INVALID_VALUE = -30, INVALID_BINARY = -42, PLATFORM_NOT_FOUND = -1001,
+    PLATFORM_VERSION = 0x0901, DEVICE_NAME = 0x102B, DRIVER_VERSION = 0x102D,
+    DEVICE_EXTENSIONS = 0x1030, PROGRAM_SOURCE = 0x1164, PROGRAM_BINARY_SIZES = 0x1165,
+    PROGRAM_BINARIES = 0x1166,
+};
+
+#define COUNTERS(X) \
+    X(live_handles) X(allocations) X(launches) X(kernels_created) X(programs_from_source) \
+    X(programs_from_binary) X(unknown_binaries) X(binary_queries) X(early_binary_queries) \
+    X(source_queries)
+#define DEFINE(name) static atomic_long name;
+COUNTERS(DEFINE)
+static atomic_long unfinished_launches;
+
+// The counters as a JSON object.
+void shim_counts(char* text, size_t size) {
+    size_t used = 0;
+#define PRINT(name) \
+    used += snprintf(text + used, size - used, "%c\"" #name "\":%ld", used ? ',' : '{', (long)name);
+    COUNTERS(PRINT)
+    snprintf(text + used, size - used, "}");
+}
+
+static const char* _Atomic faults;
+
+// Replaces the faults that SHIM_FAULTS named.
+void shim_set_faults(const char* names) { faults = strdup(names); }
+
+static int fault(const char* name) {
+    const char* names = faults ? faults : getenv("SHIM_FAULTS");
+    return names && strstr(names, name);
+}
+
+static void* real(const char* name) { return dlsym(dlopen("libOpenCL.so.1", RTLD_LAZY), name); }
+
+#define PARAMETERS \
+    word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, \
+    word a10, word a11, word a12, word a13
+#define FORWARD(type) ({ \
+    static void* _Atomic function; \
+    if (!function) function = real(__func__); \
+    ((type (*)(PARAMETERS))function)(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13); \
+})
+
+static void* created(void* handle) {
+    live_handles += handle != NULL;
+    return handle;
+}
+
+static void* refused(word status, int code) {
+    if (status) *(int*)status = code;
+    return NULL;
+}
+
+static int queued(int status, word event) {
+    live_handles += status == 0 && event;
+    return status;
+}
+
+#define CREATES(name) void* name(PARAMETERS) { return created(FORWARD(void*)); }
+CREATES(clCreateContext)
+CREATES(clCreateCommandQueue)
+CREATES(clCreateUserEvent)
+
+#define COUNTED(type) \
+    int clRetain##type(PARAMETERS) { ++live_handles; return FORWARD(int); } \
+    int clRelease##type(PARAMETERS) { --live_handles; return FORWARD(int); }
+COUNTED(Context)
+COUNTED(CommandQueue)
+COUNTED(MemObject)
+COUNTED(Program)
+COUNTED(Kernel)
+COUNTED(Event)
+
+#define QUEUES(name, event) int name(PARAMETERS) { return queued(FORWARD(int), event); }
+QUEUES(clEnqueueReadBuffer, a8)
+QUEUES(clEnqueueWriteBuffer, a8)
+QUEUES(clEnqueueCopyBuffer, a8)
+QUEUES(clEnqueueFillBuffer, a8)
+QUEUES(clEnqueueReadBufferRect, a13)
+QUEUES(clEnqueueWriteBufferRect, a13)
+QUEUES(clEnqueueCopyBufferRect, a12)
+QUEUES(clEnqueueUnmapMemObject, a5)
+QUEUES(clEnqueueMarkerWithWaitList, a3)
+QUEUES(clEnqueueBarrierWithWaitList, a3)
+
+void* clEnqueueMapBuffer(PARAMETERS) {
+    void* memory = FORWARD(void*);
+    queued(memory == NULL, a8);
+    return memory;
+}
+
+int clEnqueueNDRangeKernel(PARAMETERS) {
+    if (fault("failed-launch")) return OUT_OF_RESOURCES;
+    ++launches;
+    ++unfinished_launches;
+    return queued(FORWARD(int), a8);
+}
+
+#define WAITS(name) int name(PARAMETERS) { unfinished_launches = 0; return FORWARD(int); }
+WAITS(clWaitForEvents)
+WAITS(clFinish)
+
+void* clCreateBuffer(PARAMETERS) {
+    if (fault("failed-allocation")) return refused(a4, ALLOCATION_FAILURE);
+    ++allocations;
+    return created(FORWARD(void*));
+}
+
+void* clCreateKernel(PARAMETERS) {
+    if (fault("failed-kernel")) return refused(a2, OUT_OF_RESOURCES);
+    ++kernels_created;
+    return created(FORWARD(void*));
+}
+
+void* clCreateProgramWithSource(PARAMETERS) {
+    ++programs_from_source;
+    return created(FORWARD(void*));
+}
+
+int clBuildProgram(PARAMETERS) { return fault("failed-build") ? BUILD_FAILURE : FORWARD(int); }
+
+// Each binary that the driver hands out leaves an empty file in SHIM_LEDGER, named by its hash, so
+// that a later process can tell whether the bytes it is given are the driver's.
+static int in_ledger(const unsigned char* bytes, size_t size, int add) {
+    if (!getenv("SHIM_LEDGER")) return 1;
+    unsigned long long hash = 14695981039346656037u;
+    for (size_t i = 0; i < size; ++i) hash = (hash ^ bytes[i]) * 1099511628211u;
+    char path[4096];
+    snprintf(path, sizeof path, "%s/%llx", getenv("SHIM_LEDGER"), hash);
+    if (add) close(creat(path, 0644));
+    return access(path, F_OK) == 0;
+}
+
+void* clCreateProgramWithBinary(PARAMETERS) {
+    ++programs_from_binary;
+    unknown_binaries += !in_ledger(*(const unsigned char**)a4, *(const size_t*)a3, 0);
+    if (fault("rejected-binary")) return refused(a6, INVALID_BINARY);
+    return created(FORWARD(void*));
+}
+
+int clGetProgramInfo(word program, unsigned property, size_t size, void* value, size_t* length) {
+    int (*query)(word, unsigned, size_t, void*, size_t*) = real(__func__);
+    source_queries += property == PROGRAM_SOURCE;
+    binary_queries += property == PROGRAM_BINARIES;
+    if (property == PROGRAM_BINARIES || property == PROGRAM_BINARY_SIZES) {
+        early_binary_queries += !launches || unfinished_launches;
+        if (fault("no-binary")) {
+            if (length) *length = sizeof(size_t);
+            if (value && property == PROGRAM_BINARY_SIZES) *(size_t*)value = 0;
+            return 0;
+        }
+    }
+    int status = query(program, property, size, value, length);
+    size_t bytes;
+    if (status == 0 && property == PROGRAM_BINARIES && value &&
+        query(program, PROGRAM_BINARY_SIZES, sizeof bytes, &bytes, NULL) == 0) {
+        in_ledger(*(unsigned char**)value, bytes, 1);
+    }
+    return status;
+}
+
+static int answer(const char* text, size_t size, void* value, size_t* length) {
+    if (length) *length = strlen(text) + 1;
+    if (value && size <= strlen(text)) return INVALID_VALUE;
+    if (value) strcpy(value, text);
+    return 0;
+}
+
+int clGetPlatformIDs(PARAMETERS) {
+    return fault("no-platform") ? PLATFORM_NOT_FOUND : FORWARD(int);
+}
+
+int clGetDeviceIDs(PARAMETERS) { return fault("no-device") ? DEVICE_NOT_FOUND : FORWARD(int); }
+
+// Passes a query on. With `renew`, the answer is text and gains a character.
+static int describe(const char* function, int renew, word object, unsigned property, size_t size,
+                    void* value, size_t* length) {
+    int (*query)(word, unsigned, size_t, void*, size_t*) = real(function);
+    if (!renew) return query(object, property, size, value, length);
+    char text[1024] = "";
+    query(object, property, sizeof text - 1, text, NULL);
+    return answer(strcat(text, "1"), size, value, length);
+}
+
+int clGetPlatformInfo(word platform, unsigned property, size_t size, void* value, size_t* length) {
+    int renew = property == PLATFORM_VERSION && fault("other-platform");
+    return describe(__func__, renew, platform, property, size, value, length);
+}
+
+int clGetDeviceInfo(word device, unsigned property, size_t size, void* value, size_t* length) {
+    const char* name = getenv("SHIM_DEVICE_NAME");
+    if (property == DEVICE_NAME && name) return answer(name, size, value, length);
+    int renew = property == DRIVER_VERSION && fault("other-driver");
+    int status = describe(__func__, renew, device, property, size, value, length);
+    if (status == 0 && value && property == DEVICE_EXTENSIONS && fault("no-f64")) {
+        char* extension = strstr(value, "cl_khr_fp64");
+        if (extension) memset(extension, ' ', strlen("cl_khr_fp64"));
+    }
+    return status;
+}

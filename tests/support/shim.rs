@@ -1,0 +1,58 @@
+//! Builds `shim.c`, and talks to it from inside a child process.
+
+use std::ffi::{CStr, CString, c_char};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+use std::{env, fs};
+
+use libloading::Library;
+use serde_json::Value;
+
+/// The shim, compiled beside the test binary. Copy both to a machine that has no C compiler.
+pub fn library() -> &'static Path {
+    static LIBRARY: LazyLock<PathBuf> = LazyLock::new(|| {
+        let (text, mut hasher) = (include_str!("shim.c"), DefaultHasher::new());
+        text.hash(&mut hasher);
+        let name = format!("opencl-shim-{:x}.so", hasher.finish());
+        let library = env::current_exe().unwrap().with_file_name(name);
+        if !library.exists() {
+            let work = tempfile::tempdir_in(library.parent().unwrap()).unwrap();
+            fs::write(work.path().join("shim.c"), text).unwrap();
+            let arguments = "-shared -fPIC -O1 shim.c -Wl,--no-as-needed -l:libOpenCL.so.1 -ldl";
+            let status = Command::new("cc").args(arguments.split(' ')).current_dir(&work).status();
+            assert!(status.expect("the tests need a C compiler, cc").success());
+            fs::rename(work.path().join("a.out"), &library).unwrap();
+        }
+        library
+    });
+    &LIBRARY
+}
+
+static LOADED: LazyLock<Library> = LazyLock::new(|| {
+    let path = env::var_os("OPENCL_DYLIB_PATH").expect("only a child process has the shim");
+    // SAFETY: the shim and the loader run nothing when they are loaded.
+    unsafe { Library::new(path) }.unwrap()
+});
+
+/// The counters that `shim.c` lists, as an object.
+pub fn counts() -> Value {
+    let mut text = [0_u8; 1024];
+    // SAFETY: this is the function's signature, and it writes within the size it is given.
+    unsafe {
+        let counts = LOADED.get::<unsafe extern "C" fn(*mut u8, usize)>(b"shim_counts").unwrap();
+        counts(text.as_mut_ptr(), text.len());
+    }
+    serde_json::from_slice(CStr::from_bytes_until_nul(&text).unwrap().to_bytes()).unwrap()
+}
+
+/// From now on, injects these faults and no others. `Job::faults` lists them.
+pub fn set_faults(names: &str) {
+    let names = CString::new(names).unwrap();
+    // SAFETY: this is the function's signature, and it copies the string.
+    unsafe {
+        let set = LOADED.get::<unsafe extern "C" fn(*const c_char)>(b"shim_set_faults").unwrap();
+        set(names.as_ptr());
+    }
+}

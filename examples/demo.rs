@@ -47,7 +47,7 @@ fn demo() -> Outcome {
     let mut c = Matrix::zeros(ctx, [size, size])?;
     let on_device = speed(size, || ctx.gemm(1.0, &a, &b, 0.0, &mut c).and_then(|()| ctx.finish()))?;
     println!(
-        "speed          {on_device:.0} GFLOP/s on device arrays, {from_host:.0} from host arrays (f32, {size}x{size})"
+        "speed          {on_device:.1} GFLOP/s on device arrays, {from_host:.1} from host arrays (f32, {size}x{size})"
     );
     Ok(())
 }

@@ -84,6 +84,14 @@ pub enum Error {
         name: &'static str,
     },
 
+    /// A call on host arrays failed after it had begun to write its output.
+    #[error("the output is incomplete: {source}")]
+    #[non_exhaustive]
+    Incomplete {
+        /// The failure.
+        source: Box<Error>,
+    },
+
     /// A tuning file is invalid.
     #[error("{}, line {line}: {reason}", path.display())]
     #[non_exhaustive]

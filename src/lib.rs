@@ -18,6 +18,7 @@ mod select;
 mod settings;
 mod store;
 mod tune;
+mod tuning;
 mod user_program;
 mod warm;
 

@@ -8,6 +8,7 @@
 #define CONJUGATE_BIAS 4
 #define BIAS_OF_INPUTS 8
 #define BIAS_OF_NUMBERS 16
+#define HAS_BIAS (BIAS_OF_INPUTS | BIAS_OF_NUMBERS)
 #define RELU 32
 #define GELU 64
 #define ALIGNED_OUTPUT 128
@@ -25,6 +26,12 @@
     long4 size, int flags, Number alpha, Number beta, global output_t* c, Layout c_layout FUSED_PARAMETERS
 #define OUTPUT_OF_MATRIX(matrix) \
     output_of_matrix(matrix, size, flags, alpha, beta, c, c_layout FUSED_ARGUMENTS)
+
+// The sum over k may be cut into `splits` runs of `split_depth`. Run s of product i then goes to
+// output matrix i * splits + s, and `size` counts those matrices.
+#define PRODUCT_PARAMETERS \
+    const global input_t* restrict a, Layout a_layout, const global input_t* restrict b, Layout b_layout, \
+    int splits, long split_depth, OUTPUT_PARAMETERS
 
 // One matrix of the output.
 typedef struct {
@@ -84,9 +91,9 @@ INLINE Number bias_at(const Output* out, long row, long column) {
 }
 
 // erfc keeps the relative accuracy that 1 + erf loses for negative x.
-#define ACTIVATE(flags, x) \
-    ((flags) & RELU ? ((x) < 0 ? 0 : (x)) \
-     : (flags) & GELU ? ((x) < -40 ? 0 : (x) / 2 * erfc(-(x) * (Real)SQRT_HALF)) : (x))
+#define ACTIVATE(Type, flags, x) \
+    if ((flags) & RELU) x = x < 0 ? (Type)(0) : x; \
+    if ((flags) & GELU) x = x < -40 ? (Type)(0) : x / 2 * erfc(-x * SQRT_HALF);
 #endif
 
 // Writes one element, if it is part of the output.
@@ -96,9 +103,9 @@ INLINE void store_result(const Output* out, long row, long column, Number sum) {
     Number x = scale(out->alpha, sum);
     if (!is_zero(out->beta)) x += scale(out->beta, load_output(c));
 #if FUSED
-    if (out->flags & (BIAS_OF_INPUTS | BIAS_OF_NUMBERS)) x += bias_at(out, row, column);
+    if (out->flags & HAS_BIAS) x += bias_at(out, row, column);
 #if PARTS == 1
-    x = ACTIVATE(out->flags, x);
+    ACTIVATE(Number, out->flags, x)
 #endif
 #endif
     store_output(c, x);

@@ -1,9 +1,8 @@
-// C = epilogue(A B) for any sizes and strides, with no local memory and no scratch.
+// C = epilogue(A B) for any sizes and strides, with no local memory, no scratch and no split.
 //
 // Work-item t computes elements t, t + T, t + 2T, ... of C in row-major order, T being their count.
 
-KERNEL(WORK_ITEMS) ENTRY(const global input_t* a, Layout a_layout, const global input_t* b,
-                         Layout b_layout, OUTPUT_PARAMETERS) {
+KERNEL(WORK_ITEMS) ENTRY(PRODUCT_PARAMETERS) {
     long m = size.s1, n = size.s2, k = size.s3;
     for (long element = get_global_id(0); element < size.s0 * m * n; element += get_global_size(0)) {
         long matrix = element / (m * n), row = element / n % m, column = element % n;

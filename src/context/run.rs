@@ -26,7 +26,7 @@ impl Context {
         let programs = plan.launches.iter().map(|launch| self.cache().get(&launch.spec));
         let programs = programs.collect::<Result<Vec<_>>>()?;
         // The queue is in order, so one buffer serves all plans whose launches do not interleave.
-        let guard = (plan.scratch_bytes > 0).then(|| self.lock_scratch(plan.scratch_bytes));
+        let guard = (plan.scratch_bytes > 0).then(|| self.lock_scratch(plan));
         let guard = guard.transpose()?;
         // A kernel that leaves its scratch argument unused still needs some buffer for it.
         let scratch = guard.as_deref().and_then(Option::as_ref).unwrap_or(&self.0.counter);
@@ -52,12 +52,13 @@ impl Context {
         Ok(())
     }
 
-    fn lock_scratch(&self, bytes: usize) -> Result<MutexGuard<'_, Option<Buffer>>> {
+    fn lock_scratch(&self, plan: &Plan) -> Result<MutexGuard<'_, Option<Buffer>>> {
+        let bytes = plan.scratch_bytes;
         let mut scratch = self.0.scratch.lock().unwrap_or_else(PoisonError::into_inner);
         if scratch.as_ref().is_none_or(|buffer| buffer.bytes() < bytes) {
             *scratch = None;
             // Doubling keeps a run of growing problems from allocating at every call.
-            let size = bytes.next_power_of_two().min(self.scratch_limit()).max(bytes);
+            let size = bytes.next_power_of_two().min(plan.scratch_limit);
             *scratch = Some(self.queue().allocate(size)?);
         }
         Ok(scratch)

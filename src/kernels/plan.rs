@@ -63,7 +63,7 @@ pub struct Plan {
     pub launches: Vec<Launch>,
     /// The most scratch in use at once, in bytes.
     pub scratch_bytes: usize,
-    scratch_limit: usize,
+    pub scratch_limit: usize,
     scratch_in_use: usize,
 }
 

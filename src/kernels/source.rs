@@ -34,7 +34,8 @@ impl Source {
         let mut source = Self {
             name: format!("{family}_{element}"),
             text: String::new(),
-            options: String::new(),
+            // PoCL counts warnings on the process's stderr.
+            options: "-w".into(),
             rewrite: None,
             number: element.scalar(),
             lanes: element.parts(),

@@ -24,6 +24,8 @@ pub struct GemmProblem {
     pub activation: Option<Activation>,
     /// When set, the rest of C is neither read nor written.
     pub band: Option<Band>,
+    /// Whether the caller's buffers all start at multiples of 16 bytes.
+    pub aligned_buffers: bool,
 }
 
 /// Values added to C, broadcast to its shape.
@@ -41,13 +43,16 @@ pub struct Band {
     pub highest: i64,
 }
 
+impl Band {
+    /// Wider than any real matrix, with room left to shift it without overflow.
+    pub const EVERYTHING: Self = Self { lowest: -(1 << 61), highest: 1 << 61 };
+}
+
 impl From<Triangle> for Band {
     fn from(triangle: Triangle) -> Self {
-        // Past any real index, with room left to shift the band without overflow.
-        const FAR: i64 = 1 << 61;
         match triangle {
-            Triangle::Lower => Self { lowest: -FAR, highest: 0 },
-            Triangle::Upper => Self { lowest: 0, highest: FAR },
+            Triangle::Lower => Self { highest: 0, ..Self::EVERYTHING },
+            Triangle::Upper => Self { lowest: 0, ..Self::EVERYTHING },
         }
     }
 }
@@ -68,6 +73,7 @@ impl GemmProblem {
             bias: None,
             activation: None,
             band: None,
+            aligned_buffers: true,
         }
     }
 
@@ -106,6 +112,21 @@ impl GemmProblem {
         self.input.scalar()
     }
 
+    /// Whether an operand's rows can be accessed `elements` at a time, up to 16 bytes.
+    pub fn is_aligned(&self, operand: &Operand, elements: usize) -> bool {
+        (self.aligned_buffers || operand.slot == Slot::Scratch)
+            && operand.has_aligned_rows(elements)
+    }
+
+    /// A and the transpose of B: both have k along their last axis, so one loader serves both.
+    pub fn factors(&self) -> [Operand; 2] {
+        [self.a, self.b.transposed()]
+    }
+
+    pub fn multiply_adds(&self) -> f64 {
+        self.c.layout.len() as f64 * self.k() as f64
+    }
+
     pub fn is_fused(&self) -> bool {
         self.bias.is_some() || self.activation.is_some()
     }
@@ -129,6 +150,11 @@ impl GemmProblem {
             self.precision = Precision::Ieee;
         }
         self = self.with_batch_as_rows().transposed().with_batch_as_rows().transposed();
+        for Operand { layout, .. } in [&mut self.a, &mut self.b, &mut self.c] {
+            for axis in (0..3).filter(|&axis| layout.shape[axis] == 1) {
+                layout.strides[axis] = 0;
+            }
+        }
         let flip = self.n() > 1 && (self.m() == 1 || !self.c.runs_along_rows());
         Ok(if flip { self.transposed() } else { self })
     }

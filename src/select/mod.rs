@@ -1,13 +1,165 @@
-//! Chooses how a problem is computed on a device.
+//! Chooses how a product is computed on a device.
+
+mod cost;
+
+use std::collections::HashMap;
+use std::sync::{PoisonError, RwLock, RwLockWriteGuard};
 
 use crate::capabilities::Device;
-use crate::error::Result;
+use crate::element::ElementType;
+use crate::error::{Error, Result};
+use crate::kernels::Plan;
+use crate::kernels::gemm::{Arithmetic, Choice, Family, gemv, plan_product};
+use crate::problem::{GemmProblem, Precision};
 use crate::settings::Settings;
+use crate::tuning::{Candidate, ShapeClass, Table, TuningFile};
 
-pub struct Selector;
+/// A device's candidates and tuning results.
+pub struct Selector {
+    device: Device,
+    vendor_kernels: bool,
+    knowledge: RwLock<Knowledge>,
+}
+
+struct Knowledge {
+    /// The shipped kernels that fit the device and have not failed on it.
+    candidates: Vec<(Arithmetic, Candidate)>,
+    tuned: HashMap<ShapeClass, Choice>,
+    failed: Vec<(ElementType, Family)>,
+}
 
 impl Selector {
-    pub fn new(_device: &Device, _settings: &Settings) -> Result<Self> {
-        Ok(Self)
+    pub fn new(device: &Device, settings: &Settings) -> Result<Self> {
+        let selector =
+            Self::with_table(device, &Table::for_device(device), settings.vendor_kernels);
+        let records = match TuningFile::locate(settings).map(|file| file.read(device)) {
+            // A cache directory that cannot be read must not stop a computation.
+            Some(Err(error @ Error::Io { .. })) if settings.tuning_file.is_none() => {
+                log::debug!("no tuning results: {error}");
+                Vec::new()
+            }
+            other => other.transpose()?.unwrap_or_default(),
+        };
+        for record in records.iter().filter(|record| record.device == device.name) {
+            selector.set_tuned(record.class()?, Some(record.choice()));
+        }
+        Ok(selector)
+    }
+
+    pub fn with_table(device: &Device, table: &Table, vendor_kernels: bool) -> Self {
+        let mut candidates = Vec::new();
+        for candidate in &table.candidates {
+            let allowed = vendor_kernels || !candidate.kernel.is_vendor_specific();
+            let fitting = |&&arithmetic: &&Arithmetic| {
+                allowed && candidate.kernel.check(device, arithmetic).is_ok()
+            };
+            candidates.extend(
+                candidate
+                    .types
+                    .iter()
+                    .filter(fitting)
+                    .map(|&arithmetic| (arithmetic, candidate.clone())),
+            );
+        }
+        let knowledge = Knowledge { candidates, tuned: HashMap::new(), failed: Vec::new() };
+        Self { device: device.clone(), vendor_kernels, knowledge: RwLock::new(knowledge) }
+    }
+
+    fn read<R>(&self, look: impl FnOnce(&Knowledge) -> R) -> R {
+        look(&self.knowledge.read().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    fn write(&self) -> RwLockWriteGuard<'_, Knowledge> {
+        self.knowledge.write().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The best way to compute a normalised problem within `scratch_limit`.
+    pub fn plan(&self, problem: &GemmProblem, scratch_limit: usize) -> (Choice, Plan) {
+        let tuned = self.read(|knowledge| match knowledge.tuned.is_empty() {
+            true => None,
+            false => knowledge.tuned.get(&ShapeClass::of(problem)).copied(),
+        });
+        self.plan_preferring(tuned, problem, scratch_limit)
+    }
+
+    /// The same, with `preferred` in place of any tuning result.
+    pub fn plan_preferring(
+        &self,
+        preferred: Option<Choice>,
+        problem: &GemmProblem,
+        scratch_limit: usize,
+    ) -> (Choice, Plan) {
+        let planned = |choice: Choice| {
+            Some((choice, plan_product(&self.device, problem, choice, scratch_limit)?))
+        };
+        let fast = |knowledge: &Knowledge| {
+            let works =
+                |choice: &Choice| !knowledge.failed.contains(&(problem.input, choice.family));
+            let vector = || {
+                let splits = (problem.n() == 1).then(|| gemv::splits(&self.device, problem))?;
+                Some(Choice { splits, ..Family::GEMV.into() }).filter(works).and_then(planned)
+            };
+            let cheapest = || {
+                let mut ranked: Vec<(f64, Choice)> = knowledge
+                    .candidates_for(Arithmetic::of(problem))
+                    .map(|candidate| cost::estimate(&self.device, problem, candidate))
+                    .collect();
+                ranked.sort_by(|first, second| first.0.total_cmp(&second.0));
+                ranked.into_iter().find_map(|(_, choice)| planned(choice))
+            };
+            preferred.filter(works).and_then(planned).or_else(vector).or_else(cheapest)
+        };
+        let fast = if problem.c.layout.is_empty() { None } else { self.read(fast) };
+        fast.or_else(|| planned(Family::PLAIN.into())).expect("the plain family accepts everything")
+    }
+
+    /// Every family that [`plan`](Self::plan) may choose for a kind of arithmetic.
+    pub fn families(&self, arithmetic: Arithmetic) -> Vec<Family> {
+        self.read(|knowledge| {
+            let shipped = knowledge.candidates_for(arithmetic).map(|candidate| candidate.kernel);
+            let tuned = knowledge.tuned.iter().filter(|(class, _)| class.arithmetic == arithmetic);
+            let mut families = Vec::new();
+            for family in shipped
+                .chain(tuned.map(|(_, choice)| choice.family))
+                .chain([Family::GEMV, Family::PLAIN])
+            {
+                if !families.contains(&family)
+                    && !knowledge.failed.contains(&(arithmetic.element, family))
+                {
+                    families.push(family);
+                }
+            }
+            families
+        })
+    }
+
+    /// Records a tuning result, or with `None` returns a class to the default.
+    pub fn set_tuned(&self, class: ShapeClass, choice: Option<Choice>) {
+        match choice.filter(|choice| self.vendor_kernels || !choice.family.is_vendor_specific()) {
+            Some(choice) => self.write().tuned.insert(class, choice),
+            None => self.write().tuned.remove(&class),
+        };
+    }
+
+    /// Stops choosing a family that the device could not build or run.
+    pub fn reject(&self, element: ElementType, family: Family) {
+        let mut knowledge = self.write();
+        knowledge.candidates.retain(|(arithmetic, candidate)| {
+            (arithmetic.element, candidate.kernel) != (element, family)
+        });
+        knowledge.failed.push((element, family));
+    }
+}
+
+impl Knowledge {
+    /// A lowered precision is a permission, so the IEEE kernels compete too.
+    fn candidates_for(&self, wanted: Arithmetic) -> impl Iterator<Item = &Candidate> {
+        let serves = move |offered: Arithmetic| {
+            offered == wanted || offered == Arithmetic { precision: Precision::Ieee, ..wanted }
+        };
+        self.candidates
+            .iter()
+            .filter(move |(offered, _)| serves(*offered))
+            .map(|(_, candidate)| candidate)
     }
 }

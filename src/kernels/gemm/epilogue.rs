@@ -32,6 +32,19 @@ impl Epilogue {
             .piece(pieces::GEMM_EPILOGUE);
         source
     }
+
+    /// Also defines `Lanes` of `width` Numbers, their accessors and `cl/gemm/epilogue_lanes.cl`.
+    pub fn source_with_lanes(&self, family: &str, width: usize, aligned: bool) -> Source {
+        let mut source = self.source(family);
+        source
+            .lanes(width)
+            .flag("ALIGNED_LANES", aligned)
+            .lane_access("input", self.input, aligned)
+            .lane_access("sum", self.input.scalar(), aligned)
+            .lane_access("output", self.output, aligned)
+            .piece(pieces::GEMM_EPILOGUE_LANES);
+        source
+    }
 }
 
 impl Launch {
@@ -47,7 +60,7 @@ impl Launch {
             bias.is_some_and(|bias| bias.element != input),
             activation == Some(Activation::Relu),
             activation == Some(Activation::Gelu),
-            c.has_aligned_rows(16 / problem.output.size()),
+            problem.is_aligned(&c, 16 / problem.accumulator().size()),
         ];
         let flags = switches.iter().rev().fold(0, |flags, &set| flags << 1 | i32::from(set));
         let launch = self
@@ -59,7 +72,7 @@ impl Launch {
         if !Epilogue::of(problem).fused {
             return launch;
         }
-        let band = problem.band.unwrap_or(Band { lowest: i64::MIN, highest: i64::MAX });
+        let band = problem.band.unwrap_or(Band::EVERYTHING);
         launch.operand(&bias.map_or(c, |bias| bias.values)).value([band.lowest, band.highest])
     }
 }

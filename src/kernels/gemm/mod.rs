@@ -1,14 +1,30 @@
-//! The families that compute matrix products.
+//! The families that compute matrix products, and the planner that combines their launches.
 
 mod epilogue;
+mod family;
+pub mod gemv;
+pub mod nvidia;
+pub mod packed;
+mod plain;
+mod planner;
+mod reduce;
+mod repack;
+pub mod tiled;
 
-use super::{KernelSpec, Launch, Plan, Source, pieces};
-use crate::problem::GemmProblem;
-use epilogue::Epilogue;
+pub use family::{Arithmetic, Choice, Family};
+pub use planner::plan_product;
+
+use super::{KernelSpec, Source};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Spec {
-    Plain(Epilogue),
+    Plain(plain::Spec),
+    Packed(packed::Spec),
+    Tiled(tiled::Spec),
+    Gemv(gemv::Spec),
+    Nvidia(nvidia::Spec),
+    Reduce(reduce::Spec),
+    Repack(repack::Spec),
 }
 
 impl From<Spec> for KernelSpec {
@@ -19,15 +35,14 @@ impl From<Spec> for KernelSpec {
 
 impl Spec {
     pub fn generate(&self) -> Source {
-        let Self::Plain(epilogue) = self;
-        let mut source = epilogue.source("gemm_plain");
-        source.define("WORK_ITEMS", 1).piece(pieces::GEMM_PLAIN);
-        source
+        match self {
+            Self::Plain(spec) => spec.generate(),
+            Self::Packed(spec) => spec.generate(),
+            Self::Tiled(spec) => spec.generate(),
+            Self::Gemv(spec) => spec.generate(),
+            Self::Nvidia(spec) => spec.generate(),
+            Self::Reduce(spec) => spec.generate(),
+            Self::Repack(spec) => spec.generate(),
+        }
     }
-}
-
-pub fn plain(plan: &mut Plan, problem: &GemmProblem) {
-    let launch =
-        Launch::new(Spec::Plain(Epilogue::of(problem)), problem.c.layout.len().min(4096), 1);
-    plan.push(launch.operand(&problem.a).operand(&problem.b).output(problem));
 }

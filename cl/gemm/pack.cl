@@ -1,0 +1,73 @@
+// Copies a block with any strides into a worker's scratch, as Numbers.
+//
+// Element (o, i) goes to to[i / PANEL * panel_stride + o * pitch + i % PANEL], and the last panel
+// is filled with zeros.
+
+#define PANEL (VECTORS * WIDTH)
+
+// OpenCL's own prefetch() does nothing on PoCL. These macros are only defined by compilers that
+// go straight to machine code.
+#if defined(__x86_64__) || defined(__aarch64__)
+#define PREFETCH(address) __builtin_prefetch((const void*)(size_t)(address))
+#else
+#define PREFETCH(address)
+#endif
+
+INLINE long packed_position(uint i, long panel_stride) { return i / PANEL * panel_stride + i % PANEL; }
+
+// Separating even from odd elements log2(WIDTH) times is a transposition.
+INLINE void transpose(Lanes square[WIDTH]) {
+#if WIDTH > 1
+    UNROLL for (int done = 1; done < WIDTH; done *= 2) {
+        Lanes next[WIDTH];
+        UNROLL for (int i = 0; i < WIDTH / 2; i++) {
+            next[i] = (Lanes)(EVEN_NUMBERS(square[2 * i]), EVEN_NUMBERS(square[2 * i + 1]));
+            next[i + WIDTH / 2] = (Lanes)(ODD_NUMBERS(square[2 * i]), ODD_NUMBERS(square[2 * i + 1]));
+        }
+        UNROLL for (int i = 0; i < WIDTH; i++) square[i] = next[i];
+    }
+#endif
+}
+
+static __attribute__((noinline)) void pack(global sum_t* restrict to, long pitch, long panel_stride,
+                                           const global input_t* restrict from, long outer_stride,
+                                           long inner_stride, int outer, int inner) {
+    // The corner that vectors take care of.
+    int fast_outer = 0, fast_inner = inner & -WIDTH;
+    if (inner_stride == 1) {
+        fast_outer = outer;
+        for (int o = 0; o < outer; o++) {
+            ROLLED for (int i = 0; i < fast_inner; i += WIDTH) {
+                PREFETCH(from + (o + 4) * outer_stride + i);
+                store_sum_lanes(to + o * pitch + packed_position(i, panel_stride), load_input_lanes(from + o * outer_stride + i));
+            }
+        }
+    } else if (outer_stride == 1) {
+        fast_outer = outer & -WIDTH;
+        // Strips keep the half-written lines of `to` in the cache.
+        for (int strip = 0; strip < fast_outer; strip += 256) {
+            for (int i = 0; i < fast_inner; i += WIDTH) {
+                ROLLED for (int o = strip; o < min(strip + 256, fast_outer); o += WIDTH) {
+                    Lanes square[WIDTH];
+                    UNROLL for (int j = 0; j < WIDTH; j++) {
+                        square[j] = load_input_lanes(from + (i + j) * inner_stride + o);
+                        PREFETCH(from + (i + j + WIDTH) * inner_stride + o);
+                    }
+                    transpose(square);
+                    UNROLL for (int j = 0; j < WIDTH; j++) {
+                        store_sum_lanes(to + (o + j) * pitch + packed_position(i, panel_stride), square[j]);
+                    }
+                }
+            }
+        }
+    }
+    int padded = (inner + PANEL - 1) / PANEL * PANEL;
+    for (int o = fast_inner == padded ? fast_outer : 0; o < outer; o++) {
+        ROLLED for (int i = fast_inner; i < padded; i += WIDTH) {
+            store_sum_lanes(to + o * pitch + packed_position(i, panel_stride), (Lanes)(0));
+        }
+        ROLLED for (int i = o < fast_outer ? fast_inner : 0; i < inner; i++) {
+            store_sum(to + o * pitch + packed_position(i, panel_stride), load_input(from + o * outer_stride + i * inner_stride));
+        }
+    }
+}

@@ -1,0 +1,65 @@
+// Copies a batch of matrices with any strides into rows that are dense and aligned.
+//
+// `size` is (batch, rows, columns, columns to write); those past `columns` become zero.
+// With ROUND_TO_TF32 each value keeps 11 bits. With SPLIT it becomes two such values, high + low:
+// every 16 columns give 16 high parts, then their 16 low parts.
+//
+// A work-group takes a SIDE x SIDE tile through local memory, so that neighbouring work-items
+// touch neighbouring addresses on both sides.
+
+#define PASSES (SIDE * SIDE / WORK_ITEMS)
+
+#if ROUND_TO_TF32
+// Rounds to nearest, but never up to infinity. NaN stays NaN whichever of its bits are set.
+INLINE float to_tf32(float x) {
+    float rounded = as_float((as_uint(x) + 0x1000) & ~0x1fffu);
+    return isnan(x) ? NAN : isinf(rounded) ? as_float(as_uint(x) & ~0x1fffu) : rounded;
+}
+#endif
+
+INLINE void store_repacked(global input_t* row, long column, Number x) {
+#if SPLIT
+    // The low parts are never multiplied together, so an infinity belongs there: it then meets
+    // only the other operand's high part, which has that operand's sign.
+    float high = isinf(x) ? copysign(1.0f, x) : to_tf32(x);
+    row += column / 16 * 32 + column % 16;
+    row[0] = high;
+    row[16] = to_tf32(x - high);
+#elif ROUND_TO_TF32
+    row[column] = to_tf32(x);
+#else
+    store_input(row + column, x);
+#endif
+}
+
+KERNEL(WORK_ITEMS) ENTRY(const global input_t* restrict from, Layout from_layout,
+                         global input_t* restrict to, Layout to_layout, int4 size, int along_rows) {
+    local Number tile[SIDE][SIDE + 1];
+    uint across = (size.s3 + SIDE - 1) / SIDE, down = (size.s1 + SIDE - 1) / SIDE, group = get_group_id(0);
+    int first_column = group % across * SIDE, first_row = group / across % down * SIDE;
+    int matrix = group / across / down;
+    int fast = get_local_id(0) % SIDE, slow = get_local_id(0) / SIDE;
+
+    int row = along_rows ? slow : fast, column = along_rows ? fast : slow;
+    int row_step = along_rows ? WORK_ITEMS / SIDE : 0, column_step = WORK_ITEMS / SIDE - row_step;
+    from += position(from_layout, matrix, first_row + row, first_column + column);
+    long step = row_step * ROW_STRIDE(from_layout) + column_step * COLUMN_STRIDE(from_layout);
+    Number held[PASSES];
+    UNROLL for (int pass = 0; pass < PASSES; pass++) {
+        bool inside = first_row + row + pass * row_step < size.s1
+                      && first_column + column + pass * column_step < size.s2;
+        held[pass] = inside ? load_input(from + pass * step) : (Number)(0);
+    }
+    UNROLL for (int pass = 0; pass < PASSES; pass++) {
+        tile[row + pass * row_step][column + pass * column_step] = held[pass];
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    to += position(to_layout, matrix, first_row, 0);
+    UNROLL for (int pass = 0; pass < PASSES; pass++) {
+        row = slow + pass * (WORK_ITEMS / SIDE);
+        if (first_row + row < size.s1 && first_column + fast < size.s3) {
+            store_repacked(to + row * ROW_STRIDE(to_layout), first_column + fast, tile[row][fast]);
+        }
+    }
+}

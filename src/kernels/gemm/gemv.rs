@@ -1,0 +1,152 @@
+//! The family for products with one column, which are bound by reading A once.
+
+use serde::{Deserialize, Serialize};
+
+use super::epilogue::Epilogue;
+use super::family::{Arithmetic, Job, MainLoop, looping_groups, plain_group_size};
+use super::packed::vector_width;
+use crate::capabilities::Device;
+use crate::element::ElementType;
+use crate::kernels::{Launch, Plan, Source, pieces};
+use crate::problem::GemmProblem;
+
+/// The most rows that a CPU worker keeps sums for.
+const MOST_ROWS: usize = 4096;
+
+/// Everything follows from the device and the shape.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Parameters {}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Spec {
+    Cpu { epilogue: Epilogue, width: usize },
+    Gpu { epilogue: Epilogue, width: usize, along_k: bool, work_items: usize },
+}
+
+impl Spec {
+    pub fn generate(&self) -> Source {
+        match *self {
+            Self::Cpu { epilogue, width } => {
+                let mut source = epilogue.source_with_lanes("gemv_cpu", width, false);
+                source.define("MOST_ROWS", MOST_ROWS).piece(pieces::GEMM_GEMV_CPU);
+                source
+            }
+            Self::Gpu { epilogue, width, along_k, work_items } => {
+                let mut source = epilogue.source_with_lanes("gemv_gpu", width, width > 1);
+                source.flag("ALONG_K", along_k).define("WORK_ITEMS", work_items);
+                source.piece(pieces::GEMM_GEMV_GPU);
+                source
+            }
+        }
+    }
+}
+
+/// How a GPU's work-items share a product.
+struct Teams {
+    along_k: bool,
+    width: usize,
+    /// One for each row, or for each vector of rows.
+    count: usize,
+    /// The k that a work-item loads at once.
+    k_per_load: usize,
+    /// The largest team whose loads still coalesce.
+    largest: usize,
+}
+
+impl Teams {
+    fn new(device: &Device, problem: &GemmProblem) -> Self {
+        let [a, x] = problem.factors();
+        let (along_k, full) = (a.runs_along_rows(), 16 / problem.input.size());
+        let vectorised = match along_k {
+            true => {
+                problem.k() % full == 0
+                    && problem.is_aligned(&a, full)
+                    && problem.is_aligned(&x, full)
+            }
+            false => problem.m() % full == 0 && problem.is_aligned(&a.transposed(), full),
+        };
+        let width = if vectorised { full } else { 1 };
+        let (rows_per_team, k_per_load) = if along_k { (1, width) } else { (width, 1) };
+        let count = problem.batch() * (problem.m() / rows_per_team);
+        let side_by_side =
+            if along_k { 1 } else { (problem.m() / width).next_power_of_two().min(32) };
+        let largest = (plain_group_size(device) / side_by_side).max(1);
+        Self { along_k, width, count, k_per_load, largest }
+    }
+}
+
+/// The work-items that keep a GPU's memory busy.
+fn saturating_work_items(device: &Device) -> usize {
+    device.compute_units * 1024
+}
+
+/// Into how many runs k should be cut to occupy the device.
+pub fn splits(device: &Device, problem: &GemmProblem) -> usize {
+    let splits = if device.is_cpu() {
+        // Rows shared between workers should stay long enough to stream.
+        let rows_per_task =
+            if problem.a.runs_along_rows() { 8 } else { 8192 / problem.input.size() };
+        let tasks = problem.batch() * (problem.m() / rows_per_task).max(1);
+        let worthwhile = (problem.multiply_adds() / 500_000.0) as usize;
+        device.compute_units.div_ceil(tasks).min(worthwhile).min(problem.k() / 256)
+    } else {
+        let teams = Teams::new(device, problem);
+        let loads = problem.k() / (teams.largest * teams.k_per_load);
+        // Under about 32 loads for each work-item, the second launch costs more than it saves.
+        let worthwhile = if loads >= 32 { loads / 8 } else { 1 };
+        (saturating_work_items(device) / teams.count.saturating_mul(teams.largest)).min(worthwhile)
+    };
+    splits.max(1)
+}
+
+fn cpu_launch(job: &Job<'_>) -> Option<Launch> {
+    let Job { device, problem, .. } = *job;
+    let [_, row_stride, column_stride] = problem.a.layout.strides;
+    let along_k = column_stride == 1;
+    if !along_k && row_stride != 1 && problem.m() > 1 {
+        return None;
+    }
+    // Dotted rows can be dealt out finely; added columns want the longest runs there are.
+    let workers = device.compute_units * if along_k { 8 } else { 1 };
+    let blocks = workers.div_ceil(problem.batch()).max(problem.m().div_ceil(MOST_ROWS));
+    let task_rows = problem.m().div_ceil(blocks).next_multiple_of(if along_k { 8 } else { 16 });
+    let tasks = problem.batch() * problem.m().div_ceil(task_rows);
+    let spec =
+        Spec::Cpu { epilogue: Epilogue::of(problem), width: vector_width(device, problem.input) };
+    let launch = job.launch(super::Spec::Gemv(spec), looping_groups(device, tasks), 1);
+    Some(launch.value(task_rows as i32).value(i32::from(along_k)))
+}
+
+fn gpu_launch(job: &Job<'_>) -> Option<Launch> {
+    let Teams { along_k, width, count, k_per_load, largest } = Teams::new(job.device, job.problem);
+    if count.max(job.split_depth) >= 1 << 30 {
+        return None;
+    }
+    let loads = job.split_depth.div_ceil(k_per_load);
+    // Along k, eight work-items fill a cache line, and a long row is best read by one large team.
+    let least = if along_k { (loads / 16).max(8) } else { 1 };
+    let wanted = (saturating_work_items(job.device) / count).max(least);
+    let team = (1_usize << wanted.ilog2()).min(loads.next_power_of_two()).min(largest);
+    let work_items = plain_group_size(job.device);
+    let spec = Spec::Gpu { epilogue: Epilogue::of(job.problem), width, along_k, work_items };
+    let launch = job.launch(super::Spec::Gemv(spec), count.div_ceil(work_items / team), work_items);
+    Some(launch.value(team as i32))
+}
+
+impl MainLoop for Parameters {
+    fn check(&self, _: &Device, _: Arithmetic) -> Result<(), String> {
+        Ok(())
+    }
+
+    fn tile(&self, _: &Device, _: ElementType) -> [usize; 2] {
+        [1, 1]
+    }
+
+    fn launch(&self, _: &mut Plan, job: &Job<'_>) -> Option<Launch> {
+        if job.problem.n() != 1 || job.problem.k() == 0 {
+            return None;
+        }
+        if job.device.is_cpu() { cpu_launch(job) } else { gpu_launch(job) }
+    }
+}

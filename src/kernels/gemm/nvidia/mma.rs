@@ -1,0 +1,76 @@
+//! The `mma.sync` family, for compute capability 8.0 and later.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Geometry, Spec, Unit};
+use crate::capabilities::Device;
+use crate::element::ElementType;
+use crate::kernels::gemm::family::{Arithmetic, Job, MainLoop, demand, demand_power_of_two};
+use crate::kernels::gemm::repack::Repack;
+use crate::kernels::{Launch, Plan, Source, pieces};
+use crate::problem::GemmProblem;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct MmaParameters {
+    /// A work-group's rows and columns of C.
+    pub tile_m: usize,
+    pub tile_n: usize,
+    /// A warp's rows and columns of C.
+    pub warp_m: usize,
+    pub warp_n: usize,
+    /// Tiles of the operands in local memory at once.
+    pub stages: usize,
+}
+
+impl MmaParameters {
+    pub(super) fn geometry(&self) -> Geometry {
+        let Self { tile_m, tile_n, warp_m, warp_n, stages } = *self;
+        let work_items = 32 * (tile_m / warp_m) * (tile_n / warp_n);
+        Geometry { tile_m, tile_n, stages, work_items, slack: 0 }
+    }
+
+    pub(super) fn append(&self, source: &mut Source, spec: &Spec) {
+        source.define("WARP_M", self.warp_m).define("WARP_N", self.warp_n);
+        source.piece(pieces::NVIDIA_MMA_BLOCKS);
+        if spec.epilogue.input.real() == ElementType::F64 {
+            source.flag("WIDE_DOUBLE_MMA", spec.wide_double_mma).piece(pieces::NVIDIA_MMA_DOUBLE);
+        } else {
+            let (operand, k) = spec.narrow_operands();
+            source
+                .define(
+                    "MMA_SHAPE",
+                    format_args!("\"m16n8k{k}.row.col.f32.{operand}.{operand}.f32\""),
+                )
+                .piece(pieces::NVIDIA_MMA_NARROW);
+        }
+        source.piece(pieces::NVIDIA_MMA);
+    }
+}
+
+impl MainLoop for MmaParameters {
+    fn check(&self, device: &Device, arithmetic: Arithmetic) -> Result<(), String> {
+        demand_power_of_two("tile_m", self.tile_m, 16, 256)?;
+        demand_power_of_two("tile_n", self.tile_n, 16, 256)?;
+        demand_power_of_two("warp_m", self.warp_m, 16, self.tile_m.min(64))?;
+        demand_power_of_two("warp_n", self.warp_n, 16, self.tile_n.min(64))?;
+        demand((2..=8).contains(&self.stages), "stages must be from 2 to 8")?;
+        demand(
+            (128..=512).contains(&self.geometry().work_items),
+            "a tile must have 4 to 16 warps",
+        )?;
+        self.geometry().check(device, arithmetic)
+    }
+
+    fn tile(&self, _: &Device, _: ElementType) -> [usize; 2] {
+        [self.tile_m, self.tile_n]
+    }
+
+    fn repacking(&self, problem: &GemmProblem, _: bool) -> [Option<Repack>; 2] {
+        super::repacking(problem)
+    }
+
+    fn launch(&self, _: &mut Plan, job: &Job<'_>) -> Option<Launch> {
+        Unit::Mma(*self).launch(job)
+    }
+}

@@ -1,0 +1,40 @@
+//! Gives a program Hopper's own instructions, which no OpenCL build option does.
+
+/// Hides an instruction from the compiler as a comment.
+pub const MARK: &str = "//HOPPER ";
+
+/// Changes the target of PTX text from `sm_90` to `sm_90a`, and uncovers the marked instructions.
+/// Any other binary is refused, since without them the kernel would compute nothing.
+pub fn retarget_for_hopper(binary: &[u8]) -> Option<Vec<u8>> {
+    const TARGET: &str = "\n.target sm_90";
+    let (before, after) = std::str::from_utf8(binary).ok()?.split_once(TARGET)?;
+    let after = after.strip_prefix('a').unwrap_or(after);
+    let recognised = after.starts_with([',', ' ', '\r', '\n']) && after.contains(MARK);
+    recognised.then(|| format!("{before}{TARGET}a{}", after.replace(MARK, "")).into_bytes())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rewritten(target: &str, body: &str) -> Option<String> {
+        let ptx = format!(".version 9.0\n.target {target}, texmode_independent\n\t{body}\n\0");
+        retarget_for_hopper(ptx.as_bytes()).map(|bytes| String::from_utf8(bytes).unwrap())
+    }
+
+    #[test]
+    fn the_target_changes_and_the_instructions_appear() {
+        let expected = ".version 9.0\n.target sm_90a, texmode_independent\n\twgmma.fence;\n\0";
+        for target in ["sm_90", "sm_90a"] {
+            assert_eq!(rewritten(target, "//HOPPER wgmma.fence;").as_deref(), Some(expected));
+        }
+    }
+
+    #[test]
+    fn other_binaries_are_refused() {
+        assert_eq!(rewritten("sm_80", "//HOPPER wgmma.fence;"), None);
+        assert_eq!(rewritten("sm_900", "//HOPPER wgmma.fence;"), None);
+        assert_eq!(rewritten("sm_90", "ret;"), None, "the compiler dropped the comments");
+        assert_eq!(retarget_for_hopper(b"\x7fELF\xff\xfe"), None);
+    }
+}

@@ -1,0 +1,83 @@
+//! The `wgmma` family, for Hopper alone.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Geometry, Spec, Unit, ptx};
+use crate::capabilities::Device;
+use crate::element::ElementType;
+use crate::kernels::gemm::family::{Arithmetic, Job, MainLoop, demand, demand_power_of_two};
+use crate::kernels::gemm::repack::Repack;
+use crate::kernels::{Launch, Plan, Source, pieces};
+use crate::problem::{GemmProblem, Precision};
+
+/// In a split product, the stages whose products the matrix units add before the sum moves to
+/// ordinary registers. More would be faster, but their truncation errors add up.
+const STAGES_PER_SPLIT_RUN: usize = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct WgmmaParameters {
+    /// A work-group's rows and columns of C.
+    pub tile_m: usize,
+    pub tile_n: usize,
+    /// Tiles of the operands in local memory at once.
+    pub stages: usize,
+}
+
+impl WgmmaParameters {
+    pub(super) fn geometry(&self) -> Geometry {
+        let Self { tile_m, tile_n, stages } = *self;
+        Geometry { tile_m, tile_n, stages, work_items: 2 * tile_m, slack: 1024 }
+    }
+
+    pub(super) fn append(&self, source: &mut Source, spec: &Spec) {
+        let (n, sums) = (self.tile_n, self.tile_n / 2);
+        let (operand, k) = spec.narrow_operands();
+        let list = |item: fn(usize) -> String| (0..sums).map(item).collect::<Vec<_>>().join(", ");
+        let (registers, outputs) =
+            (list(|i| format!("%{i}")), list(|i| format!("\"+f\"(sums[{i}])")));
+        let [transpose_a, transpose_b] = spec.k_major.map(|k_major| u8::from(!k_major));
+        let transposes =
+            if k == 16 { format!(", {transpose_a}, {transpose_b}") } else { String::new() };
+        let is_split = spec.precision == Precision::Split;
+        source
+            .define("STAGES_PER_RUN", if is_split { STAGES_PER_SPLIT_RUN } else { 1 })
+            .define("HOPPER_MARK", format_args!("\"{}\"", ptx::MARK))
+            .define(
+                "WGMMA(sums, a, b, keep)",
+                format_args!(
+                    "__asm__ volatile(HOPPER_MARK \"wgmma.mma_async.sync.aligned.m64n{n}k{k}.f32.{operand}.{operand} \
+                     {{{registers}}}, %{sums}, %{}, \" keep \", 1, 1{transposes};\\n\" : {outputs} : \"l\"(a), \"l\"(b))",
+                    sums + 1
+                ),
+            )
+            .piece(pieces::NVIDIA_WGMMA);
+        source.rewrite = Some(ptx::retarget_for_hopper);
+    }
+}
+
+impl MainLoop for WgmmaParameters {
+    fn check(&self, device: &Device, arithmetic: Arithmetic) -> Result<(), String> {
+        demand(device.compute_capability == Some((9, 0)), "it needs compute capability 9.0")?;
+        demand(arithmetic.element.real() == ElementType::F32, "wgmma has no f64")?;
+        demand_power_of_two("tile_m", self.tile_m, 64, 256)?;
+        // A split product keeps two sets of sums in registers.
+        let widest =
+            if arithmetic.precision == Precision::Split || self.tile_m > 128 { 128 } else { 256 };
+        demand_power_of_two("tile_n", self.tile_n, 32, widest)?;
+        demand((3..=12).contains(&self.stages), "stages must be from 3 to 12")?;
+        self.geometry().check(device, arithmetic)
+    }
+
+    fn tile(&self, _: &Device, _: ElementType) -> [usize; 2] {
+        [self.tile_m, self.tile_n]
+    }
+
+    fn repacking(&self, problem: &GemmProblem, _: bool) -> [Option<Repack>; 2] {
+        super::repacking(problem)
+    }
+
+    fn launch(&self, _: &mut Plan, job: &Job<'_>) -> Option<Launch> {
+        Unit::Wgmma(*self).launch(job)
+    }
+}

@@ -1,0 +1,98 @@
+//! Copies of an operand in the form that a main loop needs.
+
+use crate::capabilities::Device;
+use crate::element::ElementType;
+use crate::kernels::{Launch, Plan, Source, pieces};
+use crate::problem::Operand;
+
+/// What a copy does besides making one axis dense and aligned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Repack {
+    /// Nothing. The axis that was denser stays so.
+    Align,
+    /// Makes k the dense axis, and rounds f32 to TF32.
+    Round,
+    /// Makes k the dense axis, and writes each f32 as two TF32 values, which doubles k.
+    Split,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Spec {
+    element: ElementType,
+    repack: Repack,
+    side: usize,
+    work_items: usize,
+}
+
+impl Spec {
+    pub fn generate(&self) -> Source {
+        let mut source = Source::new("gemm_repack", self.element);
+        source
+            .storage("input", self.element)
+            .flag("ROUND_TO_TF32", self.repack != Repack::Align)
+            .flag("SPLIT", self.repack == Repack::Split)
+            .define("SIDE", self.side)
+            .define("WORK_ITEMS", self.work_items)
+            .piece(pieces::GEMM_REPACK);
+        source
+    }
+}
+
+impl Repack {
+    /// The shape of the copy of a factor, and whether it is stored transposed.
+    fn stored_shape(self, element: ElementType, factor: &Operand) -> ([usize; 3], bool) {
+        let transposed = self == Self::Align && !factor.runs_along_rows();
+        let source = if transposed { factor.transposed() } else { *factor };
+        let [batch, rows, columns] = source.layout.shape;
+        let matrices = if factor.layout.strides[0] == 0 { 1 } else { batch };
+        let columns = if self == Self::Split { 2 * columns } else { columns };
+        // Whole cache lines, unless the padding would outweigh the data.
+        let line = if columns * element.size() > 64 || self == Self::Split { 128 } else { 16 };
+        ([matrices, rows, columns.next_multiple_of(line / element.size())], transposed)
+    }
+
+    /// The scratch that the copy of a factor takes.
+    pub fn bytes(self, element: ElementType, factor: &Operand) -> usize {
+        let (shape, _) = self.stored_shape(element, factor);
+        shape.iter().fold(element.size(), |bytes, &extent| bytes.saturating_mul(extent))
+    }
+
+    /// Plans the copy of a factor, whose last axis is k, and returns the copy.
+    pub fn plan(
+        self,
+        plan: &mut Plan,
+        device: &Device,
+        element: ElementType,
+        factor: &Operand,
+    ) -> Option<Operand> {
+        let (shape, transposed) = self.stored_shape(element, factor);
+        let source = if transposed { factor.transposed() } else { *factor };
+        let [batch, rows, columns] = source.layout.shape;
+        let written = if self == Self::Split { shape[2] / 2 } else { shape[2] };
+        let roomy = device.max_work_group >= 256 && device.local_memory >= 32 << 10;
+        let (side, work_items) = match (roomy, element.scalar().size()) {
+            (true, 4) => (64, 256),
+            (true, _) => (32, 256),
+            (false, _) => (16, 64),
+        };
+        if rows.max(written) >= 1 << 30 || device.max_work_group < work_items {
+            return None;
+        }
+        let mut copy = plan.scratch(element, shape)?;
+        let spec = Spec { element, repack: self, side, work_items };
+        let groups = shape[0] * rows.div_ceil(side) * written.div_ceil(side);
+        plan.push(
+            Launch::new(super::Spec::Repack(spec), groups, work_items)
+                .operand(&source)
+                .operand(&copy)
+                .value([shape[0], rows, columns, written].map(|size| size as i32))
+                .value(i32::from(source.runs_along_rows())),
+        );
+        if self != Self::Split {
+            copy = copy.narrow(2, 0..columns);
+        }
+        copy.layout = copy.layout.broadcast([batch, rows, copy.layout.shape[2]]).ok()?;
+        copy.layout.conjugate = source.layout.conjugate;
+        Some(if transposed { copy.transposed() } else { copy })
+    }
+}

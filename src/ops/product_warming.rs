@@ -1,0 +1,105 @@
+//! Compiling every program that a product can use.
+
+use std::collections::HashSet;
+
+use super::product::is_refusal;
+use crate::context::Context;
+use crate::element::ElementType;
+use crate::error::Result;
+use crate::kernels::Plan;
+use crate::kernels::gemm::{Arithmetic, Choice, plan_product};
+use crate::problem::{Band, GemmProblem, Precision};
+use crate::select::Selector;
+
+/// Enough for any operand of a sample.
+const SAMPLE_BYTES: usize = 16 * 129 * 16;
+
+impl Context {
+    /// Compiles every program that products of `element` can use, whatever their shape or layout.
+    /// `fused` chooses those with a bias, an activation or a triangle. `progress` is told how many
+    /// of how many steps are done.
+    pub(crate) fn warm_products(
+        &self,
+        element: ElementType,
+        fused: bool,
+        progress: &mut dyn FnMut(usize, usize),
+    ) -> Result<()> {
+        self.device().require(element)?;
+        let plans =
+            covering_plans(self.selector(), self.device(), element, fused, self.scratch_limit())?;
+        let (input, output) =
+            (self.queue().allocate(SAMPLE_BYTES)?, self.queue().allocate(SAMPLE_BYTES)?);
+        self.queue().clear(&input)?;
+        for (done, plan) in plans.iter().enumerate() {
+            progress(done, plans.len());
+            // Drivers finish compiling at the first launch, so building alone is not enough.
+            match self.run_product(plan, &[&input, &input, &output]) {
+                Err(error) if is_refusal(&error) => {
+                    log::warn!("a kernel cannot be used here: {error}")
+                }
+                outcome => outcome?,
+            }
+            self.finish()?;
+        }
+        progress(plans.len(), plans.len());
+        Ok(())
+    }
+}
+
+/// Tiny products that between them launch every kernel that the selector can choose.
+pub(super) fn covering_plans(
+    selector: &Selector,
+    device: &crate::Device,
+    element: ElementType,
+    fused: bool,
+    scratch_limit: usize,
+) -> Result<Vec<Plan>> {
+    let precisions: &[Precision] = match element {
+        ElementType::F32 => &[Precision::Ieee, Precision::Tf32, Precision::Split],
+        _ => &[Precision::Ieee],
+    };
+    let (mut plans, mut seen) = (Vec::new(), HashSet::new());
+    for &precision in precisions {
+        let samples = samples(Arithmetic { element, precision }, fused)?;
+        for family in selector.families(Arithmetic { element, precision }) {
+            let choices =
+                [(1, false), (2, true)].map(|(splits, repack)| Choice { family, splits, repack });
+            let choices = choices.into_iter().chain([Choice { splits: 2, ..family.into() }]);
+            for (choice, sample) in
+                choices.flat_map(|choice| samples.iter().map(move |sample| (choice, sample)))
+            {
+                let Some(plan) = plan_product(device, sample, choice, scratch_limit) else {
+                    continue;
+                };
+                let known = seen.len();
+                seen.extend(plan.launches.iter().map(|launch| launch.spec));
+                if seen.len() > known {
+                    plans.push(plan);
+                }
+            }
+        }
+    }
+    Ok(plans)
+}
+
+/// Matrices and vectors, aligned and not, in each layout and with each type of output.
+fn samples(arithmetic: Arithmetic, fused: bool) -> Result<Vec<GemmProblem>> {
+    let Arithmetic { element, precision } = arithmetic;
+    let mut samples = Vec::new();
+    for sizes in [[1, 8, 8, 128], [1, 9, 9, 129], [1, 8, 1, 128], [1, 9, 1, 129]] {
+        for transposed in [[false, false], [false, true], [true, false], [true, true]] {
+            for (output, aligned_buffers) in [element, element.scalar()]
+                .into_iter()
+                .flat_map(|output| [(output, true), (output, false)])
+            {
+                let band = fused.then_some(Band::EVERYTHING);
+                let dense = GemmProblem::dense(element, sizes, transposed)?;
+                samples.push(
+                    GemmProblem { output, precision, band, aligned_buffers, ..dense }
+                        .normalised()?,
+                );
+            }
+        }
+    }
+    Ok(samples)
+}

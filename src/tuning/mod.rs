@@ -1,0 +1,9 @@
+//! What is known about which kernels are fast: the shipped tables, and the user's tuning file.
+
+mod file;
+mod shape_class;
+mod shipped;
+
+pub use file::{Record, TuningFile};
+pub use shape_class::ShapeClass;
+pub use shipped::{Candidate, Table};

@@ -5,6 +5,7 @@
 
 mod buffer;
 mod devices;
+mod foreign;
 mod lend;
 pub mod pages;
 mod pinned;

@@ -3,4 +3,5 @@
 mod arrays;
 mod cases;
 mod conversions;
+mod interop;
 mod views;

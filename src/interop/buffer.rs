@@ -1,0 +1,87 @@
+//! Views over an application's buffers, and our buffers for its kernels.
+
+use std::ffi::c_void;
+use std::marker::PhantomData;
+
+use crate::array::{DeviceArray, Storage, View, ViewMut};
+use crate::context::Context;
+use crate::element::Element;
+use crate::error::{Error, Result};
+use crate::layout::Layout;
+
+/// An application's `cl_mem`, seen as elements of `T`. Routines take views of it.
+///
+/// ```
+/// use kilnblas::{Context, ExternalBuffer, Vector};
+///
+/// let ctx = Context::new()?;
+/// # let owner = Vector::from_slice(&ctx, [6], &[1.0_f32, 2.0, 0.0, 3.0, 4.0, 0.0])?;
+/// # let memory = owner.raw_buffer();
+/// // SAFETY: `memory` is a live cl_mem. It holds 1, 2, 0, 3, 4, 0.
+/// let buffer = unsafe { ExternalBuffer::<f32>::new(&ctx, memory) }?;
+/// // Column-major, with a leading dimension of 3.
+/// let a = buffer.strided(0, [2, 2], [1, 3])?;
+/// assert_eq!(a.to_vec()?, [1.0, 3.0, 2.0, 4.0]);
+/// # Ok::<(), kilnblas::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct ExternalBuffer<T> {
+    /// A vector of all the elements.
+    whole: DeviceArray<T, 1>,
+    is_writable: bool,
+}
+
+impl<T: Element> ExternalBuffer<T> {
+    /// Retains a buffer or sub-buffer, so the caller may release it. It must belong to the OpenCL
+    /// context of `context`, and kernels must be allowed to read it.
+    ///
+    /// # Safety
+    /// `buffer` is null or a live `cl_mem`. If it was made over host memory, that memory outlives
+    /// the work queued on it, and the host leaves it alone meanwhile.
+    pub unsafe fn new(context: &Context, buffer: *mut c_void) -> Result<Self> {
+        context.device().require(T::TYPE)?;
+        // SAFETY: the caller's promise is the same.
+        let (buffer, is_writable) =
+            unsafe { context.queue().adopt_buffer(buffer, size_of::<T>()) }?;
+        let layout = Layout::row_major([buffer.bytes() / size_of::<T>()])?;
+        let storage = Storage { buffer, context: context.clone() };
+        Ok(Self { whole: DeviceArray { storage, layout, element: PhantomData }, is_writable })
+    }
+
+    /// A view to read, as [`DeviceArray::strided`] makes. It is checked against the buffer's size.
+    pub fn strided<const N: usize>(
+        &self,
+        offset: usize,
+        shape: [usize; N],
+        strides: [isize; N],
+    ) -> Result<View<'_, T, N>> {
+        self.whole.strided(offset, shape, strides)
+    }
+
+    /// A view to write, as [`DeviceArray::strided_mut`] makes.
+    ///
+    /// To have inputs and an output in one `cl_mem`, make two `ExternalBuffer`s of it. The result is
+    /// unspecified if the output shares elements with an input.
+    pub fn strided_mut<const N: usize>(
+        &mut self,
+        offset: usize,
+        shape: [usize; N],
+        strides: [isize; N],
+    ) -> Result<ViewMut<'_, T, N>> {
+        if !self.is_writable {
+            return Err(Error::invalid(
+                "buffer",
+                "it is CL_MEM_READ_ONLY, so it cannot be an output",
+            ));
+        }
+        self.whole.strided_mut(offset, shape, strides)
+    }
+}
+
+impl<T: Element, const N: usize> DeviceArray<T, N> {
+    /// The `cl_mem` that holds the elements in row-major order. Retain it to keep it longer than
+    /// this array.
+    pub fn raw_buffer(&self) -> *mut c_void {
+        self.storage.buffer.raw()
+    }
+}

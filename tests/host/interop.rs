@@ -1,0 +1,136 @@
+//! kilnblas as a guest in an application that has its own OpenCL objects.
+
+use std::ffi::c_void;
+use std::ptr;
+
+use kilnblas::{Complex64, Context, Error, ExternalBuffer, GemmCl, Matrix};
+use ndarray::array;
+use opencl3::command_queue::{CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CommandQueue};
+use opencl3::event::{CL_COMPLETE, Event, create_user_event, set_user_event_status};
+use opencl3::memory::{
+    Buffer, CL_MEM_COPY_HOST_PTR, CL_MEM_READ_ONLY, CL_MEM_READ_WRITE, CL_MEM_USE_HOST_PTR,
+    CL_MEM_WRITE_ONLY, ClMem,
+};
+use opencl3::types::{CL_BLOCKING, CL_NON_BLOCKING};
+
+struct Application(opencl3::context::Context);
+
+impl Application {
+    fn new() -> Self {
+        let device = opencl3::device::Device::new(Context::shared().unwrap().raw_device());
+        Self(opencl3::context::Context::from_device(&device).unwrap())
+    }
+
+    fn queue(&self, properties: u64) -> CommandQueue {
+        #[allow(deprecated, reason = "its successor needs OpenCL 2.0")]
+        CommandQueue::create_default(&self.0, properties).unwrap()
+    }
+
+    fn buffer(&self, flags: u64, values: &[f32]) -> Buffer<f32> {
+        let (flags, from) = (flags | CL_MEM_COPY_HOST_PTR, values.as_ptr().cast_mut().cast());
+        // SAFETY: the driver copies `values` before it returns.
+        unsafe { Buffer::create(&self.0, flags, values.len(), from) }.unwrap()
+    }
+}
+
+fn guest(queue: *mut c_void) -> Result<Context, Error> {
+    // SAFETY: every caller passes a live queue or null.
+    unsafe { Context::builder().build_on_queue(queue) }
+}
+
+fn adopt(context: &Context, buffer: *mut c_void) -> Result<ExternalBuffer<f32>, Error> {
+    // SAFETY: every caller passes a live buffer or null.
+    unsafe { ExternalBuffer::new(context, buffer) }
+}
+
+#[test]
+fn handles_outlive_the_applications_references() -> Result<(), Error> {
+    let application = Application::new();
+    let context = guest(application.queue(0).get())?;
+    let values = application.buffer(CL_MEM_READ_ONLY, &[9.0, 1.0, 3.0, 9.0, 2.0, 4.0]);
+    let buffer = adopt(&context, values.get())?;
+    drop((values, application));
+
+    let (a, mut c) = (buffer.strided(1, [2, 2], [1, 3])?, Matrix::zeros(&context, [2, 2])?);
+    context.gemm(1.0, a, a, 0.0, &mut c)?;
+    assert_eq!(c.to_vec()?, [7.0, 10.0, 15.0, 22.0]);
+    assert_eq!(array![[2.0_f32]].gemm_cl_on(&context, &array![[3.0]])?, array![[6.0]]);
+    assert_eq!(context.device(), Context::shared()?.device());
+    Ok(())
+}
+
+#[test]
+fn events_order_work_across_queues() -> Result<(), Error> {
+    let application = Application::new();
+    let (theirs, ours) = (application.queue(0), application.queue(0));
+    let context = guest(ours.get())?;
+    let mut input = application.buffer(CL_MEM_READ_WRITE, &[0.0; 4]);
+    let output = application.buffer(CL_MEM_READ_WRITE, &[-1.0; 6]);
+    let (a, mut c) = (adopt(&context, input.get())?, adopt(&context, output.get())?);
+
+    // The input arrives only after the product has been queued.
+    static VALUES: [f32; 4] = [1.0, 2.0, 3.0, 4.0];
+    let gate = Event::new(create_user_event(application.0.get()).unwrap());
+    // SAFETY: the values are static, and the events are live.
+    unsafe {
+        let written =
+            theirs.enqueue_write_buffer(&mut input, CL_NON_BLOCKING, 0, &VALUES, &[gate.get()]);
+        context.queue_after(&[written.unwrap().get()])?;
+    }
+    theirs.flush().unwrap();
+    let a = a.strided(0, [2, 2], [2, 1])?;
+    context.gemm(1.0, a, a, 0.0, c.strided_mut(0, [2, 2], [3, 1])?)?;
+    let done = context.event()?;
+    set_user_event_status(gate.get(), CL_COMPLETE).unwrap();
+
+    let mut result = [0.0; 6];
+    // SAFETY: the read blocks, and the event is live.
+    unsafe {
+        theirs.enqueue_read_buffer(&output, CL_BLOCKING, 0, &mut result, &[done.raw_event()])
+    }
+    .unwrap();
+    assert_eq!(result, [7.0, 10.0, -1.0, 15.0, 22.0, -1.0]);
+    done.wait()
+}
+
+#[test]
+fn unusable_handles_are_refused_with_the_reason() -> Result<(), Error> {
+    let (application, stranger) = (Application::new(), Application::new());
+    let context = guest(application.queue(0).get())?;
+    let buffer = |owner: &Application, flags| adopt(&context, owner.buffer(flags, &[0.0; 4]).get());
+    let foreign_event = Context::shared()?.event()?;
+    // SAFETY: each event is live or null.
+    let queue_after = |event| unsafe { context.queue_after(&[event]) }.err();
+
+    let mut host = [0.0_f64; 8];
+    let skip = usize::from(host.as_ptr().addr() % 16 == 0);
+    // SAFETY: `host` outlives the buffer, and no command uses it.
+    let misaligned = unsafe {
+        let start = host[skip..].as_mut_ptr().cast();
+        let buffer = Buffer::<f64>::create(&application.0, CL_MEM_USE_HOST_PTR, 4, start).unwrap();
+        ExternalBuffer::<Complex64>::new(&context, buffer.get()).err()
+    };
+
+    for (error, words) in [
+        (guest(ptr::null_mut()).err(), "`queue`: it is null"),
+        (
+            guest(application.queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE).get()).err(),
+            "out of order",
+        ),
+        (adopt(&context, ptr::null_mut()).err(), "`buffer`: it is null"),
+        (buffer(&stranger, CL_MEM_READ_WRITE).err(), "another OpenCL context"),
+        (buffer(&application, CL_MEM_WRITE_ONLY).err(), "CL_MEM_WRITE_ONLY"),
+        (
+            buffer(&application, CL_MEM_READ_ONLY)?.strided_mut(0, [4], [1]).err(),
+            "CL_MEM_READ_ONLY",
+        ),
+        (buffer(&application, CL_MEM_READ_WRITE)?.strided(1, [4], [1]).err(), "the buffer holds 4"),
+        (misaligned, "not aligned to 16 bytes"),
+        (queue_after(ptr::null_mut()), "`events`: one is null"),
+        (queue_after(foreign_event.raw_event()), "another OpenCL context"),
+    ] {
+        let message = error.expect(words).to_string();
+        assert!(message.contains(words), "{message}");
+    }
+    Ok(())
+}

@@ -2,6 +2,7 @@
 
 #[cfg(test)]
 mod conformance;
+mod extras;
 mod gemm;
 pub mod level1;
 pub mod level2;

@@ -1,0 +1,78 @@
+// What the vector kernels share: moving packs of WIDTH elements, dividing, and summing over a team.
+//
+// An operand is "wide" if its elements are side by side and, on a GPU, its packs are aligned.
+
+// Packs that a work-item loads before it uses any, so that the loads overlap.
+#define DEPTH 4
+
+// The first `count` elements of a pack; the rest are zero.
+INLINE Lanes gather(const global input_t* p, long stride, int count) {
+    Unpacked pack;
+    UNROLL for (int w = 0; w < WIDTH; w++) {
+        pack.at[w] = w < count ? load_input(p + w * stride) : (Number)(0);
+    }
+    return pack.lanes;
+}
+
+INLINE Lanes fetch(const global input_t* p, long stride, int count, bool wide) {
+    if (count < WIDTH) return gather(p, stride, count);
+    return wide ? load_input_lanes(p) : gather(p, stride, WIDTH);
+}
+
+INLINE void put(global output_t* p, long stride, int count, bool wide, Lanes x) {
+    if (wide && count == WIDTH) {
+        store_output_lanes(p, x);
+        return;
+    }
+    Unpacked pack = {x};
+    UNROLL for (int w = 0; w < WIDTH; w++) {
+        if (w < count) store_output(p + w * stride, pack.at[w]);
+    }
+}
+
+INLINE long smaller(long a, long b) { return a < b ? a : b; }
+INLINE long larger(long a, long b) { return a > b ? a : b; }
+
+// How many elements of the pack at `column` come before `end`.
+INLINE int pack_length(long column, long end) { return smaller(end - column, WIDTH); }
+
+#if PARTS == 1
+INLINE Number divide(Number a, Number b) { return a / b; }
+#else
+// Smith's method: |b|^2 is never formed, as it may overflow or underflow.
+INLINE Number divide(Number a, Number b) {
+    if (b.y == 0) return a / b.x;
+    if (fabs(b.x) < fabs(b.y)) {
+        a = (Number)(a.y, -a.x);
+        b = (Number)(b.y, -b.x);
+    }
+    Real ratio = b.y / b.x;
+    return (Number)(a.x + a.y * ratio, a.y - a.x * ratio) / (b.x + b.y * ratio);
+}
+#endif
+
+// A team is 2^shift neighbouring work-items. With groups of one, all of this folds away.
+typedef struct {
+    int size, member, index, count;
+} Team;
+
+INLINE Team team_of(int shift) {
+    int id = WORK_ITEMS == 1 ? 0 : get_local_id(0);
+    if (WORK_ITEMS == 1) shift = 0;
+    Team team = {1 << shift, id & ((1 << shift) - 1), id >> shift, WORK_ITEMS >> shift};
+    return team;
+}
+
+// Member 0 gets the team's total. The whole group must call it; `shared` has WORK_ITEMS entries.
+INLINE Number team_sum(Team team, local Number* shared, Number x) {
+#if WORK_ITEMS > 1
+    int id = get_local_id(0);
+    for (int distance = team.size / 2; distance > 0; distance /= 2) {
+        if (team.member >= distance && team.member < 2 * distance) shared[id] = x;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (team.member < distance) x += shared[id + distance];
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+    return x;
+}

@@ -1,0 +1,5 @@
+//! The routines beyond BLAS.
+
+mod elementwise;
+mod sums;
+mod warm;

@@ -1,7 +1,5 @@
 //! Full, band and packed storage as one addressing rule.
 
-use std::ops::Range;
-
 use super::Triangle;
 use crate::error::{Error, Result};
 use crate::layout::Layout;
@@ -107,11 +105,6 @@ impl Structure {
     pub fn layout(&self) -> Layout<2> {
         let Self { offset, shape, strides, conjugate, .. } = *self;
         Layout { offset, shape, strides, conjugate }
-    }
-
-    /// The stored columns of one row.
-    pub fn columns_of(&self, row: usize) -> Range<usize> {
-        row.saturating_sub(self.widths[0])..(row + self.widths[1] + 1).min(self.shape[1])
     }
 }
 

@@ -1,9 +1,25 @@
-//! The kernels of level 2.
+//! The kernels of level 2, apart from GEMV.
 
-use super::{KernelSpec, Source};
+mod lines;
+mod product;
+mod triangular;
+mod update;
+
+pub use lines::Lines;
+pub use product::{Form, MatrixVector};
+pub use triangular::Triangular;
+pub use update::Term;
+
+use super::level1::Shape;
+use super::{KernelSpec, Source, pieces};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Spec {}
+pub enum Spec {
+    Tiles(Shape),
+    Collect(Shape),
+    Substitute(Shape),
+    Update(Shape),
+}
 
 impl From<Spec> for KernelSpec {
     fn from(spec: Spec) -> Self {
@@ -13,6 +29,18 @@ impl From<Spec> for KernelSpec {
 
 impl Spec {
     pub fn generate(&self) -> Source {
-        match *self {}
+        match *self {
+            Self::Tiles(shape) => product::tiles_source(shape),
+            Self::Collect(shape) => product::collect_source(shape),
+            Self::Substitute(shape) => triangular::source(shape),
+            Self::Update(shape) => update::source(shape),
+        }
     }
+}
+
+/// Starts a program with `cl/level2/lines.cl`.
+fn source_with_lines(shape: Shape, family: &str) -> Source {
+    let mut source = shape.source(family);
+    source.piece(pieces::LEVEL2_LINES);
+    source
 }

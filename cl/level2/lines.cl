@@ -1,0 +1,59 @@
+// A stored matrix as lines: its rows or its columns, whichever lie nearer together in memory.
+//
+// Element j of line i exists if lowest <= j - i <= highest. It lies at
+// offset + i line_stride + growth i (i + 1) / 2 + j stride, which covers full, band and packed storage.
+
+typedef struct {
+    long offset, line_stride, stride, growth;
+    long count, columns, lowest, highest;
+} Lines;
+
+INLINE Lines lines_of(long4 placement, long4 extent) {
+    Lines lines = {placement.s0, placement.s1, placement.s2, placement.s3,
+                   extent.s0, extent.s1, extent.s2, extent.s3};
+    return lines;
+}
+
+INLINE long element_at(const Lines* lines, long i, long j) {
+    return lines->offset + i * lines->line_stride + lines->growth * (i * (i + 1) >> 1) + j * lines->stride;
+}
+
+INLINE long line_begin(const Lines* lines, long i) { return larger(i + lines->lowest, 0); }
+INLINE long line_end(const Lines* lines, long i) { return smaller(i + lines->highest + 1, lines->columns); }
+
+// Takes indices from both ends in turn. PoCL hands each thread a run of groups, and over a triangle
+// this gives all runs the same work.
+INLINE long from_both_ends(long index, long count) {
+    return WORK_ITEMS > 1 ? index : index & 1 ? count - 1 - (index >> 1) : index >> 1;
+}
+
+INLINE Number times_diagonal(bool unit, bool conjugate, const global input_t* diagonal, Number x) {
+    return unit ? x : multiply(conjugate_if(conjugate, load_input(diagonal)), x);
+}
+
+#if WORK_ITEMS == 1
+
+// The sum of a[j] x[j] over `length` elements.
+INLINE Number line_dot(const global input_t* a, long a_stride, const global input_t* x, long x_stride,
+                       bool conjugate_x, long length) {
+    Lanes sum = 0;
+    ROLLED for (long j = 0; j < length; j += WIDTH) {
+        int count = pack_length(j, length);
+        Lanes xs = conjugate_lanes_if(conjugate_x, fetch(x + j * x_stride, x_stride, count, x_stride == 1));
+        sum = multiply_add_lanes(fetch(a + j * a_stride, a_stride, count, a_stride == 1), xs, sum);
+    }
+    return sum_of_lanes(sum);
+}
+
+// y[j] += a[j] factor over `length` elements.
+INLINE void line_axpy(const global input_t* a, long a_stride, bool conjugate_a, Number factor,
+                      global output_t* y, long y_stride, long length) {
+    ROLLED for (long j = 0; j < length; j += WIDTH) {
+        int count = pack_length(j, length);
+        Lanes as = conjugate_lanes_if(conjugate_a, fetch(a + j * a_stride, a_stride, count, a_stride == 1));
+        Lanes ys = fetch((const global input_t*)y + j * y_stride, y_stride, count, y_stride == 1);
+        put(y + j * y_stride, y_stride, count, y_stride == 1, multiply_add_lanes(as, splat(factor), ys));
+    }
+}
+
+#endif

@@ -1,0 +1,61 @@
+//! Updates of rank one and two: `cl/level2/update.cl`.
+
+use num_complex::Complex64;
+
+use super::{Lines, Spec, source_with_lines};
+use crate::element::ElementType;
+use crate::kernels::level1::{Planner, Shape, Walk, flags};
+use crate::kernels::{Source, pieces};
+use crate::problem::Operand;
+
+/// The matrix `alpha x yᵀ`, where x and y are one row each.
+#[derive(Clone, Copy, Debug)]
+pub struct Term {
+    pub alpha: Complex64,
+    pub x: Operand,
+    pub y: Operand,
+}
+
+pub(super) fn source(shape: Shape) -> Source {
+    let mut source = source_with_lines(shape, "rank_update");
+    source.piece(pieces::LEVEL1_WALK).piece(pieces::LEVEL2_UPDATE);
+    source
+}
+
+impl Planner<'_> {
+    /// Adds one or two terms to the stored elements of A. With `hermitian`, the diagonal becomes
+    /// real. Where the first alpha is zero nothing is touched.
+    pub fn rank_update(
+        &mut self,
+        element: ElementType,
+        a: Lines,
+        hermitian: bool,
+        (first, second): (Term, Option<Term>),
+    ) {
+        if first.alpha == 0.0.into() {
+            return;
+        }
+        let shape = self.shape(element, element, 256);
+        let terms = [first, second.unwrap_or(first)]
+            .map(|term| if a.transposed { Term { x: term.y, y: term.x, ..term } } else { term });
+        let [one, two] = terms;
+        let walk = Walk::new(self, shape, [1, a.count, a.columns], false);
+        let launch = walk
+            .launch(Spec::Update(shape), shape, shape.groups(walk.tiles()))
+            .value(flags([
+                one.x.layout.conjugate,
+                one.y.layout.conjugate,
+                two.x.layout.conjugate,
+                two.y.layout.conjugate,
+                a.is_wide(self, shape),
+                self.is_wide(shape, &one.y),
+                self.is_wide(shape, &two.y),
+                second.is_some(),
+                hermitian,
+            ]))
+            .lines(&if hermitian { a.without_diagonal() } else { a });
+        self.plan.push(terms.iter().fold(launch, |launch, term| {
+            launch.number(element, term.alpha).operand(&term.x).operand(&term.y)
+        }));
+    }
+}

@@ -94,8 +94,8 @@ impl Job<'_> {
     }
 
     /// Any of `no-platform`, `no-device`, `no-f64`, `other-driver`, `other-platform`,
-    /// `failed-allocation`, `failed-build`, `failed-kernel`, `failed-launch`, `no-binary` and
-    /// `rejected-binary`.
+    /// `failed-allocation`, `failed-build`, `failed-kernel`, `failed-launch`, `late-launch` (which
+    /// spares launches before the first read), `no-binary` and `rejected-binary`.
     pub fn faults(self, names: &str) -> Self {
         self.env("SHIM_FAULTS", names)
     }

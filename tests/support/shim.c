@@ -6,6 +6,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -26,10 +27,10 @@ enum {
 #define COUNTERS(X) \
     X(live_handles) X(allocations) X(launches) X(kernels_created) X(programs_from_source) \
     X(programs_from_binary) X(unknown_binaries) X(binary_queries) X(early_binary_queries) \
-    X(source_queries)
+    X(source_queries) X(peak_buffer_bytes)
 #define DEFINE(name) static atomic_long name;
 COUNTERS(DEFINE)
-static atomic_long unfinished_launches;
+static atomic_long unfinished_launches, reads, buffer_bytes;
 
 // The counters as a JSON object.
 void shim_counts(char* text, size_t size) {
@@ -86,22 +87,23 @@ CREATES(clCreateUserEvent)
     int clRelease##type(PARAMETERS) { --live_handles; return FORWARD(int); }
 COUNTED(Context)
 COUNTED(CommandQueue)
-COUNTED(MemObject)
 COUNTED(Program)
 COUNTED(Kernel)
 COUNTED(Event)
 
 #define QUEUES(name, event) int name(PARAMETERS) { return queued(FORWARD(int), event); }
-QUEUES(clEnqueueReadBuffer, a8)
 QUEUES(clEnqueueWriteBuffer, a8)
 QUEUES(clEnqueueCopyBuffer, a8)
 QUEUES(clEnqueueFillBuffer, a8)
-QUEUES(clEnqueueReadBufferRect, a13)
 QUEUES(clEnqueueWriteBufferRect, a13)
 QUEUES(clEnqueueCopyBufferRect, a12)
 QUEUES(clEnqueueUnmapMemObject, a5)
 QUEUES(clEnqueueMarkerWithWaitList, a3)
 QUEUES(clEnqueueBarrierWithWaitList, a3)
+
+#define READS(name, event) int name(PARAMETERS) { ++reads; return queued(FORWARD(int), event); }
+READS(clEnqueueReadBuffer, a8)
+READS(clEnqueueReadBufferRect, a13)
 
 void* clEnqueueMapBuffer(PARAMETERS) {
     void* memory = FORWARD(void*);
@@ -110,7 +112,7 @@ void* clEnqueueMapBuffer(PARAMETERS) {
 }
 
 int clEnqueueNDRangeKernel(PARAMETERS) {
-    if (fault("failed-launch")) return OUT_OF_RESOURCES;
+    if (fault("failed-launch") || (reads && fault("late-launch"))) return OUT_OF_RESOURCES;
     ++launches;
     ++unfinished_launches;
     return queued(FORWARD(int), a8);
@@ -120,10 +122,45 @@ int clEnqueueNDRangeKernel(PARAMETERS) {
 WAITS(clWaitForEvents)
 WAITS(clFinish)
 
+// Changes the references to a buffer, which is new if it has `bytes`, and keeps the peak of the
+// bytes that are referred to. Queued work may hold a buffer for a little longer.
+static void weigh(void* handle, long bytes, int change) {
+    static struct { void* handle; long bytes, references; } buffers[4096];
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    for (size_t i = 0; i < sizeof buffers / sizeof *buffers; ++i) {
+        if (buffers[i].handle != (bytes ? NULL : handle)) continue;
+        buffers[i].handle = handle;
+        buffers[i].bytes += bytes;
+        buffer_bytes += bytes;
+        if (buffer_bytes > peak_buffer_bytes) peak_buffer_bytes = buffer_bytes;
+        if ((buffers[i].references += change) == 0) {
+            buffer_bytes -= buffers[i].bytes;
+            memset(&buffers[i], 0, sizeof *buffers);
+        }
+        break;
+    }
+    pthread_mutex_unlock(&lock);
+}
+
 void* clCreateBuffer(PARAMETERS) {
     if (fault("failed-allocation")) return refused(a4, ALLOCATION_FAILURE);
     ++allocations;
-    return created(FORWARD(void*));
+    void* buffer = created(FORWARD(void*));
+    if (buffer) weigh(buffer, a2, 1);
+    return buffer;
+}
+
+int clRetainMemObject(PARAMETERS) {
+    ++live_handles;
+    weigh((void*)a0, 0, 1);
+    return FORWARD(int);
+}
+
+int clReleaseMemObject(PARAMETERS) {
+    --live_handles;
+    weigh((void*)a0, 0, -1);
+    return FORWARD(int);
 }
 
 void* clCreateKernel(PARAMETERS) {

@@ -48,15 +48,14 @@ INLINE void stash_block(local Number* sums, int row, int column, Number top_left
 INLINE void store_stashed_tile(const Output* out, Tile tile, const local Number* sums) {
     uint item = get_local_id(0);
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (takes_lanes(out) && is_interior(out, tile.row, tile.column, TILE_M, TILE_N)) {
-        int column = item % (TILE_N / WIDTH) * WIDTH, first = item / (TILE_N / WIDTH);
-        _Pragma("unroll 4") for (int pass = 0; pass < TILE_M * TILE_N / WIDTH / WORK_ITEMS; pass++) {
-            int row = first + pass * (WORK_ITEMS * WIDTH / TILE_N);
+    int rows = min(TILE_M, (int)out->rows - tile.row);
+    if (takes_lanes(out) && is_interior(out, tile.row, tile.column, rows, TILE_N)) {
+        int column = item % (TILE_N / WIDTH) * WIDTH;
+        _Pragma("unroll 4") for (int row = item / (TILE_N / WIDTH); row < rows; row += WORK_ITEMS * WIDTH / TILE_N) {
             Lanes lanes = *(const local Lanes*)(sums + row * SUMS_PITCH + column);
             store_interior_results(out, tile.row + row, tile.column + column, lanes);
         }
     } else {
-        int rows = min(TILE_M, (int)out->rows - tile.row);
         _Pragma("unroll 4") for (uint at = item; at < rows * TILE_N; at += WORK_ITEMS) {
             uint row = at / TILE_N, column = at % TILE_N;
             store_result(out, tile.row + row, tile.column + column, sums[row * SUMS_PITCH + column]);

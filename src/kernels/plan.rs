@@ -16,7 +16,7 @@ pub enum Argument {
 }
 
 /// One kernel on a one-dimensional grid.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Launch {
     pub spec: KernelSpec,
     pub groups: usize,
@@ -58,7 +58,7 @@ impl Launch {
 }
 
 /// Launches that run in order, with no other use of the scratch buffer in between.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Plan {
     pub launches: Vec<Launch>,
     /// The most scratch in use at once, in bytes.

@@ -147,16 +147,27 @@ impl Source {
             true => format!("*(global {stored}*)p = {value};"),
             false => format!("vstore{reals}({value}, 0, (global {part}*)p);"),
         };
-        let (load, store) = match element {
+        let (fetch, load, store) = match element {
+            // NVIDIA converts from and to global memory two bytes at a time, whatever the alignment.
+            ElementType::F16 if aligned && reals > 1 => (
+                format!("{stored} raw = {read}; "),
+                format!("vloada_half{reals}(0, (const half*)&raw)"),
+                format!(
+                    "{stored} raw; vstorea_half{reals}_rte(x, 0, (half*)&raw); {}",
+                    write("raw".into())
+                ),
+            ),
             ElementType::F16 => {
-                let stem = vector(if aligned && reals > 1 { "a_half" } else { "_half" }, reals);
+                let stem = vector("_half", reals);
                 (
+                    String::new(),
                     format!("vload{stem}(0, (const global half*)p)"),
                     format!("vstore{stem}_rte(x, 0, (global half*)p);"),
                 )
             }
             // Rounds to nearest even. A NaN is kept apart, as the carry could make it a number.
             ElementType::Bf16 => (
+                String::new(),
                 format!("as_{floats}(convert_{bits}({read}) << 16)"),
                 format!(
                     "{floats} single = convert_{floats}(x); {bits} raw = as_{bits}(single); \
@@ -164,13 +175,13 @@ impl Source {
                     write(format!("convert_{stored}(raw >> 16)"))
                 ),
             ),
-            _ if stored == wide => (read, write("x".into())),
-            _ => (read, write(format!("convert_{stored}(x)"))),
+            _ if stored == wide => (String::new(), read, write("x".into())),
+            _ => (String::new(), read, write(format!("convert_{stored}(x)"))),
         };
         let same = self.number.real() == element.real();
         let load = if same { load } else { format!("convert_{wide}({load})") };
         self.line(format_args!(
-            "INLINE {value} load_{name}{suffix}(const global {name}_t* p) {{ return {load}; }}\n\
+            "INLINE {value} load_{name}{suffix}(const global {name}_t* p) {{ {fetch}return {load}; }}\n\
              INLINE void store_{name}{suffix}(global {name}_t* p, {value} x) {{ {store} }}"
         ))
     }

@@ -11,3 +11,4 @@ mod product;
 mod product_warming;
 
 pub use gemm::Gemm;
+pub(crate) use product::is_refusal;

@@ -106,3 +106,37 @@ pub(crate) fn is_refusal(error: &Error) -> bool {
         _ => false,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use half::f16;
+
+    use crate::array::Matrix;
+    use crate::context::Context;
+    use crate::element::ElementType;
+    use crate::kernels::gemm::{Choice, Family};
+    use crate::problem::GemmProblem;
+    use crate::tuning::ShapeClass;
+
+    /// Only Hopper can build the first kernel, and no device has room for the second.
+    #[test]
+    fn a_kernel_that_the_device_refuses_gives_way_to_another() -> crate::Result<()> {
+        for kernel in [
+            "family = 'wgmma'\ntile_m = 128\ntile_n = 256\nstages = 12",
+            "family = 'tiled'\ntile_m = 256\ntile_n = 256\ntile_k = 4\nitem_m = 1\nitem_n = 1",
+        ] {
+            let (context, family) = (Context::new()?, toml::from_str::<Family>(kernel).unwrap());
+            let problem =
+                GemmProblem::dense(ElementType::F16, [1, 8, 8, 8], [false; 2])?.normalised()?;
+            context.selector().set_tuned(ShapeClass::of(&problem), Some(Choice::from(family)));
+            assert_eq!(context.selector().plan(&problem, 1 << 20).0.family, family);
+
+            let a = Matrix::from_slice(&context, [8, 8], &[f16::from_f32(3.0); 64])?;
+            let mut c = Matrix::zeros(&context, [8, 8])?;
+            context.gemm(1.0, &a, &a, 0.0, &mut c)?;
+            assert_eq!(c.to_vec()?, [f16::from_f32(72.0); 64]);
+            assert_ne!(context.selector().plan(&problem, 1 << 20).0.family, family);
+        }
+        Ok(())
+    }
+}

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::product::is_refusal;
+use crate::capabilities::Device;
 use crate::context::Context;
 use crate::element::ElementType;
 use crate::error::Result;
@@ -49,7 +50,7 @@ impl Context {
 /// Tiny products that between them launch every kernel that the selector can choose.
 pub(super) fn covering_plans(
     selector: &Selector,
-    device: &crate::Device,
+    device: &Device,
     element: ElementType,
     fused: bool,
     scratch_limit: usize,
@@ -102,4 +103,55 @@ fn samples(arithmetic: Arithmetic, fused: bool) -> Result<Vec<GemmProblem>> {
         }
     }
     Ok(samples)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tuning::Table;
+
+    #[test]
+    fn the_samples_cover_whatever_is_selected_later() {
+        let random = &mut fastrand::Rng::with_seed(3);
+        for device in [Device::simulated_hopper(), Device::simulated_gpu(), Device::simulated_cpu()]
+        {
+            let selector = Selector::with_table(&device, &Table::for_device(&device), true);
+            for (&element, fused) in
+                ElementType::ALL.iter().flat_map(|element| [(element, false), (element, true)])
+            {
+                let plans = covering_plans(&selector, &device, element, fused, 256 << 20).unwrap();
+                let covered: HashSet<_> = plans
+                    .iter()
+                    .flat_map(|plan| &plan.launches)
+                    .map(|launch| launch.spec)
+                    .collect();
+                for _ in 0..500 {
+                    let sizes = [1, 13, 13, 16].map(|bits| {
+                        (random.usize(1..=3) << random.u32(0..bits)) - random.usize(0..4) / 3
+                    });
+                    let mut problem = GemmProblem {
+                        output: random.choice([element, element.scalar()]).unwrap(),
+                        precision: random
+                            .choice([Precision::Ieee, Precision::Tf32, Precision::Split])
+                            .unwrap(),
+                        band: fused.then_some(Band::EVERYTHING),
+                        aligned_buffers: random.u8(..8) > 0,
+                        ..GemmProblem::dense(element, sizes, [random.bool(), random.bool()])
+                            .unwrap()
+                    };
+                    problem.a.layout =
+                        problem.a.layout.step(2, random.choice([1, 1, -1]).unwrap()).unwrap();
+                    for launch in
+                        selector.plan(&problem.normalised().unwrap(), 256 << 20).1.launches
+                    {
+                        assert!(
+                            covered.contains(&launch.spec),
+                            "{:?} for {problem:?}",
+                            launch.spec
+                        );
+                    }
+                }
+            }
+        }
+    }
 }

@@ -1,6 +1,8 @@
 //! Chooses how a product is computed on a device.
 
 mod cost;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashMap;
 use std::sync::{PoisonError, RwLock, RwLockWriteGuard};
@@ -36,6 +38,11 @@ impl Selector {
             // A cache directory that cannot be read must not stop a computation.
             Some(Err(error @ Error::Io { .. })) if settings.tuning_file.is_none() => {
                 log::debug!("no tuning results: {error}");
+                Vec::new()
+            }
+            // Nor must a later release that shares the file.
+            Some(Err(error @ Error::Unsupported { .. })) => {
+                log::warn!("ignoring the tuning results: {error}");
                 Vec::new()
             }
             other => other.transpose()?.unwrap_or_default(),
@@ -75,11 +82,22 @@ impl Selector {
 
     /// The best way to compute a normalised problem within `scratch_limit`.
     pub fn plan(&self, problem: &GemmProblem, scratch_limit: usize) -> (Choice, Plan) {
-        let tuned = self.read(|knowledge| match knowledge.tuned.is_empty() {
+        self.plan_preferring(self.tuned(problem), problem, scratch_limit)
+    }
+
+    /// The tuning result for a problem's class, if there is one.
+    pub fn tuned(&self, problem: &GemmProblem) -> Option<Choice> {
+        self.read(|knowledge| match knowledge.tuned.is_empty() {
             true => None,
             false => knowledge.tuned.get(&ShapeClass::of(problem)).copied(),
-        });
-        self.plan_preferring(tuned, problem, scratch_limit)
+        })
+    }
+
+    /// The shipped kernels that could be the fastest on a problem, the likeliest first.
+    pub fn contenders(&self, problem: &GemmProblem) -> Vec<Choice> {
+        let ranked = self.read(|knowledge| knowledge.ranked(&self.device, problem));
+        let close = ranked.iter().take_while(|(time, _)| *time <= 2.5 * ranked[0].0);
+        close.map(|&(_, choice)| choice).collect()
     }
 
     /// The same, with `preferred` in place of any tuning result.
@@ -100,11 +118,7 @@ impl Selector {
                 Some(Choice { splits, ..Family::GEMV.into() }).filter(works).and_then(planned)
             };
             let cheapest = || {
-                let mut ranked: Vec<(f64, Choice)> = knowledge
-                    .candidates_for(Arithmetic::of(problem))
-                    .map(|candidate| cost::estimate(&self.device, problem, candidate))
-                    .collect();
-                ranked.sort_by(|first, second| first.0.total_cmp(&second.0));
+                let ranked = knowledge.ranked(&self.device, problem);
                 ranked.into_iter().find_map(|(_, choice)| planned(choice))
             };
             preferred.filter(works).and_then(planned).or_else(vector).or_else(cheapest)
@@ -152,6 +166,15 @@ impl Selector {
 }
 
 impl Knowledge {
+    /// The candidates with their predicted times, fastest first.
+    fn ranked(&self, device: &Device, problem: &GemmProblem) -> Vec<(f64, Choice)> {
+        let candidates = self.candidates_for(Arithmetic::of(problem));
+        let mut ranked: Vec<_> =
+            candidates.map(|candidate| cost::estimate(device, problem, candidate)).collect();
+        ranked.sort_by(|first, second| first.0.total_cmp(&second.0));
+        ranked
+    }
+
     /// A lowered precision is a permission, so the IEEE kernels compete too.
     fn candidates_for(&self, wanted: Arithmetic) -> impl Iterator<Item = &Candidate> {
         let serves = move |offered: Arithmetic| {

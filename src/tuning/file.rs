@@ -18,7 +18,7 @@ use crate::settings::Settings;
 
 const VERSION: i64 = 1;
 const LARGEST_FILE: u64 = 4 << 20;
-const MOST_SPLITS: usize = 4096;
+pub const MOST_SPLITS: usize = 4096;
 
 /// The fastest known way to compute one class of products on one device.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -36,7 +36,8 @@ pub struct Record {
     pub transpose_a: bool,
     #[serde(default)]
     pub transpose_b: bool,
-    pub kernel: Family,
+    /// With its place in the file, since most mistakes are made here.
+    pub kernel: Spanned<Family>,
     #[serde(default = "one")]
     pub splits: usize,
     #[serde(default)]
@@ -49,7 +50,7 @@ fn one() -> usize {
 
 impl Record {
     pub fn choice(&self) -> Choice {
-        Choice { family: self.kernel, splits: self.splits, repack: self.repack }
+        Choice { family: *self.kernel.get_ref(), splits: self.splits, repack: self.repack }
     }
 
     pub fn class(&self) -> Result<ShapeClass> {
@@ -60,25 +61,33 @@ impl Record {
         Ok(ShapeClass::of(&problem.normalised()?))
     }
 
-    /// Kernels can only be checked against the device that they are for.
-    fn check(&self, device: &Device) -> Result<(), String> {
+    /// `start` is the record's offset in the file.
+    fn check(&self, device: &Device, start: usize) -> Result<(), Fault> {
+        let at_start =
+            |reason: &str| Err((start, format!("in the product that starts here, {reason}")));
         if [self.batch, self.m, self.n, self.k].contains(&0) || self.class().is_err() {
-            return Err(
-                "batch, m, n and k must be at least 1, and their products must fit in 63 bits"
-                    .into(),
+            return at_start(
+                "batch, m, n and k must be at least 1, and their products must fit in 63 bits",
             );
         }
         if !(1..=MOST_SPLITS).contains(&self.splits) {
-            return Err(format!("splits is {}; it must be from 1 to {MOST_SPLITS}", self.splits));
+            return at_start(&format!(
+                "splits is {}; it must be from 1 to {MOST_SPLITS}",
+                self.splits
+            ));
         }
+        // A kernel can only be checked against the device that it is for.
         if self.device != device.name {
             return Ok(());
         }
-        self.kernel
-            .check(device, self.arithmetic)
-            .map_err(|reason| format!("its kernel cannot run: {reason}"))
+        let unfit =
+            |reason| (self.kernel.span().start, format!("this kernel cannot run: {reason}"));
+        self.kernel.get_ref().check(device, self.arithmetic).map_err(unfit)
     }
 }
+
+/// The byte offset of a mistake, and what it is.
+type Fault = (usize, String);
 
 impl Display for Record {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -95,7 +104,7 @@ impl Display for Record {
             repack,
             ..
         } = self;
-        let device = toml::Value::from(self.device.as_str());
+        let (device, kernel) = (toml::Value::from(self.device.as_str()), kernel.get_ref());
         writeln!(
             formatter,
             "[[product]]\ndevice = {device}\ntype = \"{arithmetic}\"\nbatch = {batch}\nm = {m}\nn = {n}\nk = {k}\n\
@@ -126,20 +135,39 @@ impl TuningFile {
         {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
             Err(source) => Err(Error::Io { path: self.path.clone(), source }),
-            Ok(_) => parse(&bytes, device).map_err(|(offset, reason)| Error::TuningFile {
-                path: self.path.clone(),
-                line: 1 + bytes.iter().take(offset).filter(|&&byte| byte == b'\n').count(),
-                reason: format!("{reason}; correct it, or delete the file and tune again"),
-            }),
+            Ok(_) => match parse(&bytes, device) {
+                Ok(Some(records)) => Ok(records),
+                Ok(None) => Err(Error::unsupported(format!(
+                    "{} is in a format later than version {VERSION}; upgrade kilnblas, or name another file in KILNBLAS_TUNING_FILE",
+                    self.path.display()
+                ))),
+                Err((offset, reason)) => Err(Error::TuningFile {
+                    path: self.path.clone(),
+                    line: 1 + bytes.iter().take(offset).filter(|&&byte| byte == b'\n').count(),
+                    reason: format!("{reason}; correct it, or delete the file and tune again"),
+                }),
+            },
         }
+    }
+
+    /// Fails now, rather than after the measuring, if results could not be stored.
+    pub fn check_writable(&self, device: &Device) -> Result<()> {
+        self.read(device)?;
+        lock(&self.target())
+            .map(drop)
+            .map_err(|source| Error::Io { path: self.path.clone(), source })
+    }
+
+    /// A link is followed, so that the file it names is the one replaced.
+    fn target(&self) -> PathBuf {
+        fs::canonicalize(&self.path).unwrap_or_else(|_| self.path.clone())
     }
 
     /// Makes `record` the one record of its class on `device`, or with `None` leaves the class
     /// without one. Readers see the old file or the new, whenever the process ends.
     pub fn update(&self, device: &Device, class: ShapeClass, record: Option<Record>) -> Result<()> {
         let failed = |source| Error::Io { path: self.path.clone(), source };
-        // A link is followed, so that the file it names is the one replaced.
-        let path = fs::canonicalize(&self.path).unwrap_or_else(|_| self.path.clone());
+        let path = self.target();
         let _lock = lock(&path).map_err(failed)?;
         let mut records = self.read(device)?;
         records.retain(|old| old.device != device.name || old.class().ok() != Some(class));
@@ -175,8 +203,8 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
     Ok(())
 }
 
-/// On failure, the byte offset of the fault and what it is.
-fn parse(bytes: &[u8], device: &Device) -> Result<Vec<Record>, (usize, String)> {
+/// The records, or `None` for a later version.
+fn parse(bytes: &[u8], device: &Device) -> Result<Option<Vec<Record>>, Fault> {
     #[derive(Deserialize)]
     struct Header {
         version: Spanned<i64>,
@@ -197,25 +225,18 @@ fn parse(bytes: &[u8], device: &Device) -> Result<Vec<Record>, (usize, String)> 
         (error.valid_up_to(), "the file must be saved as UTF-8, and is not".to_owned())
     })?;
     if text.trim_start_matches('\u{feff}').trim().is_empty() {
-        return Ok(Vec::new());
+        return Ok(Some(Vec::new()));
     }
     let located = |error: toml::de::Error| {
         (error.span().map_or(0, |span| span.start), error.message().to_owned())
     };
     let version = toml::from_str::<Header>(text).map_err(located)?.version;
-    if *version.get_ref() != VERSION {
-        let reason = format!(
-            "it has version {}, and this kilnblas reads version {VERSION}",
-            version.get_ref()
-        );
-        return Err((version.span().start, reason));
+    match *version.get_ref() {
+        VERSION => {}
+        later if later > VERSION => return Ok(None),
+        _ => return Err((version.span().start, format!("version must be {VERSION}"))),
     }
     let records = toml::from_str::<Contents>(text).map_err(located)?.product;
-    let checked = |record: Spanned<Record>| match record.get_ref().check(device) {
-        Ok(()) => Ok(record.into_inner()),
-        Err(reason) => {
-            Err((record.span().start, format!("in the product that starts here, {reason}")))
-        }
-    };
-    records.into_iter().map(checked).collect()
+    records.iter().try_for_each(|record| record.get_ref().check(device, record.span().start))?;
+    Ok(Some(records.into_iter().map(Spanned::into_inner).collect()))
 }

@@ -4,6 +4,6 @@ mod file;
 mod shape_class;
 mod shipped;
 
-pub use file::{Record, TuningFile};
+pub use file::{MOST_SPLITS, Record, TuningFile};
 pub use shape_class::ShapeClass;
 pub use shipped::{Candidate, Table};

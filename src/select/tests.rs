@@ -1,0 +1,166 @@
+//! Selection on simulated devices.
+
+use std::collections::HashSet;
+
+use super::*;
+use crate::kernels::KernelSpec;
+use crate::kernels::gemm::Spec;
+
+fn selector(device: &Device, vendor_kernels: bool) -> Selector {
+    Selector::with_table(device, &Table::for_device(device), vendor_kernels)
+}
+
+fn problem(name: &str, sizes: [usize; 4], transposed: [bool; 2]) -> GemmProblem {
+    let Arithmetic { element, precision } = name.to_owned().try_into().unwrap();
+    let dense = GemmProblem::dense(element, sizes, transposed).unwrap();
+    GemmProblem { precision, ..dense }.normalised().unwrap()
+}
+
+fn random_sizes(random: &mut fastrand::Rng) -> [usize; 4] {
+    let mut size = |bits: u32| {
+        let largest = 1 << random.u32(0..=bits);
+        random.usize(1..=largest) * random.choice([1, 1, 8]).unwrap()
+    };
+    [size(1), size(11), size(11), size(14)]
+}
+
+fn nvidia(major: u32, minor: u32) -> Device {
+    Device { compute_capability: Some((major, minor)), ..Device::simulated_hopper() }
+}
+
+fn devices() -> Vec<Device> {
+    let roomier = Device { max_work_group: 256, has_f64: true, ..Device::simulated_gpu() };
+    let wide = Device { vector_bytes: 64, compute_units: 96, ..Device::simulated_cpu() };
+    vec![
+        Device::simulated_gpu(),
+        roomier,
+        Device::simulated_cpu(),
+        wide,
+        nvidia(9, 0),
+        nvidia(8, 6),
+    ]
+}
+
+const TYPES: [&str; 8] = ["f16", "bf16", "f32", "tf32", "split", "f64", "c32", "c64"];
+
+#[test]
+fn plans_stay_within_each_devices_limits_and_the_scratch_bound() {
+    let random = &mut fastrand::Rng::with_seed(1);
+    for device in devices() {
+        let selector = selector(&device, true);
+        for _ in 0..1000 {
+            let name = random.choice(TYPES).unwrap();
+            let problem = problem(name, random_sizes(random), [random.bool(), random.bool()]);
+            let limit = random.choice([0, 8 << 20, 256 << 20]).unwrap();
+            let (choice, plan) = selector.plan(&problem, limit);
+            assert!(plan.scratch_bytes <= limit);
+            assert!(plan.launches.iter().all(|launch| launch.group_size <= device.max_work_group));
+            if device.supports(problem.input) {
+                assert_eq!(choice.family.check(&device, Arithmetic::of(&problem)), Ok(()));
+            }
+        }
+    }
+}
+
+#[test]
+fn every_device_has_a_fast_family_for_every_type_it_supports() {
+    for device in devices() {
+        for problem in TYPES.map(|name| problem(name, [1, 1000, 1000, 1000], [false; 2])) {
+            let family = selector(&device, true).plan(&problem, 256 << 20).0.family;
+            assert_eq!(family != Family::PLAIN, device.supports(problem.input), "{problem:?}");
+        }
+    }
+}
+
+#[test]
+fn every_kernel_of_the_measured_tables_fits_its_device() {
+    for device in [nvidia(9, 0), Device::simulated_cpu()] {
+        for Candidate { types, kernel, .. } in Table::for_device(&device).candidates {
+            types
+                .iter()
+                .for_each(|&name| assert_eq!(kernel.check(&device, name), Ok(()), "{kernel}"));
+        }
+    }
+}
+
+#[test]
+fn a_thousand_random_shapes_need_at_most_thirty_programs() {
+    for device in devices() {
+        let selector = selector(&device, true);
+        for name in TYPES {
+            let random = &mut fastrand::Rng::with_seed(2);
+            let plans = (0..1000).map(|_| {
+                selector.plan(&problem(name, random_sizes(random), [false; 2]), 256 << 20).1
+            });
+            let specs: HashSet<KernelSpec> =
+                plans.flat_map(|plan| plan.launches).map(|launch| launch.spec).collect();
+            assert!(specs.len() <= 30, "{} programs for {name} on {}", specs.len(), device.name);
+        }
+    }
+}
+
+#[test]
+fn matrix_units_are_chosen_only_where_they_exist_and_are_allowed() {
+    let kind = |device: Device, allowed: bool, name: &str| {
+        let problem = problem(name, [1, 4096, 4096, 4096], [false; 2]);
+        match selector(&device, allowed).plan(&problem, 256 << 20).0.family {
+            Family::Wgmma(_) => "wgmma",
+            Family::Mma(_) => "mma",
+            _ => "portable",
+        }
+    };
+    let all = |major, minor, allowed| {
+        TYPES.map(|name| kind(nvidia(major, minor), allowed, name)).join(" ")
+    };
+    assert_eq!(all(9, 0, true), "wgmma wgmma portable wgmma wgmma mma portable mma");
+    assert_eq!(all(8, 0, true), "mma mma portable mma mma mma portable mma");
+    assert_eq!(kind(nvidia(8, 6), true, "f64"), "portable");
+    assert!(!all(7, 5, true).contains("mma") && !all(9, 0, false).contains("mma"));
+}
+
+#[test]
+fn each_rejected_family_gives_way_to_the_next_down_to_the_plain_one() {
+    let selector = selector(&nvidia(9, 0), true);
+    let problem = problem("f16", [1, 2048, 2048, 2048], [false; 2]);
+    let mut order = Vec::new();
+    while order.last() != Some(&Family::PLAIN) {
+        let family = selector.plan(&problem, 256 << 20).0.family;
+        assert!(!order.contains(&family));
+        selector.reject(problem.input, family);
+        order.push(family);
+    }
+    assert!(order.iter().any(|family| matches!(family, Family::Mma(_))));
+    assert!(order.iter().any(|family| matches!(family, Family::Tiled(_))));
+}
+
+#[test]
+fn a_long_k_is_split_and_its_scratch_does_not_grow() {
+    for device in devices() {
+        let selector = selector(&device, true);
+        assert!(
+            selector.plan(&problem("f32", [1, 64, 64, 262_144], [false; 2]), 256 << 20).0.splits
+                > 1
+        );
+        for name in ["f16", "f32", "split"] {
+            let (choice, plan) =
+                selector.plan(&problem(name, [1, 400, 400, 2_100_001], [false, true]), 32 << 20);
+            assert!(choice.family != Family::PLAIN && plan.scratch_bytes <= 32 << 20);
+        }
+    }
+}
+
+#[test]
+fn hopper_kernels_hide_their_instructions_until_they_are_rewritten() {
+    for (transposed, modifiers) in [([false, true], "1, 1, 0, 0;"), ([true, false], "1, 1, 1, 1;")]
+    {
+        let problem = problem("bf16", [1, 4096, 4096, 4096], transposed);
+        let (_, plan) = selector(&nvidia(9, 0), true).plan(&problem, 256 << 20);
+        let [launch] = &plan.launches[..] else { panic!("aligned operands need no repacking") };
+        assert!(matches!(launch.spec, KernelSpec::Gemm(Spec::Nvidia(_))));
+        let source = launch.spec.generate();
+        assert!(source.rewrite.is_some() && source.text.contains(modifiers));
+        assert!(source.text.contains(".f32.bf16.bf16"));
+        let mut uses = source.text.lines().filter(|line| line.contains("\"wgmma."));
+        assert!(uses.all(|line| line.contains("HOPPER")));
+    }
+}

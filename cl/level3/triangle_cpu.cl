@@ -83,7 +83,8 @@ KERNEL(1) ENTRY(TRIANGLE_PARAMETERS) {
         Number* to = packed + packed_start(top);
         for (int k = 0; k < top + ROWS; k++) {
             UNROLL for (int i = 0; i < ROWS; i++) {
-                *to++ = load_triangle(a + position(a_layout, 0, top + i, k), top + i, k, order, flags);
+                const global element_t* at = a + position(a_layout, 0, top + i, k);
+                *to++ = conjugate_if(flags & CONJUGATE, load_triangle(at, top + i, k, order, flags));
             }
         }
     }

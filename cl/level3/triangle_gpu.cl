@@ -4,11 +4,13 @@
 // A work-group takes every G-th strip of B's columns, G being their count. Its SIDE x SIDE
 // work-items each own one row of every block and COLUMNS columns, SIDE apart. Step s finishes the
 // rows of block s, and adds their terms to the sums of the blocks below, which stay in registers.
+// Blocks are counted from s, so that those registers have constant indices.
 
 #define STRIP (SIDE * COLUMNS)
 // Rows of the local arrays are 16 bytes longer than their data, to fall into different banks.
-#define PITCH (SIDE + 16 / sizeof(Number))
-#define DEPTH 8
+#define PITCH (SIDE + 16 / (int)sizeof(Number))
+// The rows of the strip that a work-item holds at a time.
+#define DEPTH (int)(32 / sizeof(Number))
 
 typedef struct {
     Number of_l[BLOCKS], of_b[COLUMNS];
@@ -19,9 +21,11 @@ INLINE Share fetch(const global element_t* a, Layout a_layout, const global elem
                    Layout b_layout, int order, int width, int flags, int step, int y, int x) {
     Share share;
     int row = step * SIDE + y, column = step * SIDE + x;
-    a += position(a_layout, 0, y, column);
-    UNROLL for (int i = 0; i < BLOCKS; i++, a += SIDE * ROW_STRIDE(a_layout)) {
-        share.of_l[i] = load_triangle(a, i * SIDE + y, column, order, flags);
+    a += position(a_layout, 0, row, column);
+    share.of_l[0] = load_triangle(a, row, column, order, flags);
+    UNROLL for (int i = 1; i < BLOCKS; i++) {
+        a += SIDE * ROW_STRIDE(a_layout);
+        share.of_l[i] = row + i * SIDE < order ? load_element(a) : (Number)0;
     }
     strip += row * ROW_STRIDE(b_layout) + x * COLUMN_STRIDE(b_layout);
     UNROLL for (int j = 0; j < COLUMNS; j++, strip += SIDE * COLUMN_STRIDE(b_layout)) {
@@ -30,23 +34,23 @@ INLINE Share fetch(const global element_t* a, Layout a_layout, const global elem
     return share;
 }
 
-// Replaces one column of a block row with its solution.
-INLINE void substitute(const local Number* diagonal_block, local Number* column) {
+// Replaces one column of a block row with its solution. values[i] belongs to row k + i, and feeds no
+// result once that is past the block. Unrolled over k, it would not fit in the registers.
+INLINE void substitute(const local Number* diagonal, local Number* column) {
     Number values[SIDE];
     UNROLL for (int i = 0; i < SIDE; i++) values[i] = column[i];
-    UNROLL for (int i = 0; i < SIDE; i++) {
-        const local Number* l = diagonal_block + i * PITCH;
-        UNROLL for (int k = 0; k < SIDE; k++) {
-            if (k < i) values[i] = multiply_add(-l[k], values[k], values[i]);
+    ROLLED for (int k = 0; k < SIDE; k++, diagonal += PITCH + 1) {
+        Divisor d = divisor(*diagonal);
+        Number solved = scale(d.turn, values[0]) / d.length;
+        UNROLL for (int i = 1; i < SIDE; i++) {
+            values[i - 1] = multiply_add(-diagonal[i * PITCH], solved, values[i]);
         }
-        Divisor d = divisor(l[i]);
-        values[i] = scale(d.turn, values[i]) / d.length;
+        column[k] = solved;
     }
-    UNROLL for (int i = 0; i < SIDE; i++) column[i] = values[i];
 }
 
 KERNEL(SIDE * SIDE) ENTRY(TRIANGLE_PARAMETERS) {
-    local Number l[BLOCKS * SIDE][PITCH] __attribute__((aligned(16)));
+    local Number l[BLOCKS * SIDE * PITCH] __attribute__((aligned(16)));
     local Number block_row[STRIP][PITCH] __attribute__((aligned(16)));
     // 32 neighbouring work-items cover 4 x 8 elements, which suits rows and columns alike.
     int item = get_local_id(0), y = item / 8 % SIDE, x = item % 8 + item / (8 * SIDE) * 8;
@@ -56,13 +60,14 @@ KERNEL(SIDE * SIDE) ENTRY(TRIANGLE_PARAMETERS) {
     for (long left = get_group_id(0) * STRIP; left < columns; left += get_num_groups(0) * STRIP) {
         const global element_t* strip = b + position(b_layout, 0, 0, left);
         int width = min(columns - left, (long)STRIP);
-        // sums[i] belongs to block step + i, so that registers have constant indices.
         Number sums[BLOCKS][COLUMNS];
         UNROLL for (int i = 0; i < BLOCKS * COLUMNS; i++) sums[i / COLUMNS][i % COLUMNS] = 0;
         Share share = fetch(a, a_layout, strip, b_layout, order, width, flags, 0, y, x);
 
         ROLLED for (int step = 0; step < steps; step++) {
-            UNROLL for (int i = 0; i < BLOCKS; i++) l[i * SIDE + y][x] = share.of_l[i];
+            UNROLL for (int i = 0; i < BLOCKS; i++) {
+                l[(i * SIDE + y) * PITCH + x] = conjugate_if(flags & CONJUGATE, share.of_l[i]);
+            }
             UNROLL for (int j = 0; j < COLUMNS; j++) {
                 Number value = share.of_b[j];
                 block_row[j * SIDE + x][y] = solve ? scale(alpha, value) - sums[0][j] : value;
@@ -70,10 +75,9 @@ KERNEL(SIDE * SIDE) ENTRY(TRIANGLE_PARAMETERS) {
             barrier(CLK_LOCAL_MEM_FENCE);
             // These loads are in flight while the step computes.
             share = fetch(a, a_layout, strip, b_layout, order, width, flags, step + 1, y, x);
-            if (solve && item < STRIP) substitute(l[step * SIDE], block_row[item]);
+            if (solve && item < STRIP) substitute(l, block_row[item]);
             barrier(CLK_LOCAL_MEM_FENCE);
 
-            int row = step * SIDE + y;
             ROLLED for (int start = 0; start < SIDE; start += DEPTH) {
                 Number used[COLUMNS][DEPTH];
                 UNROLL for (int i = 0; i < COLUMNS * DEPTH; i++) {
@@ -82,7 +86,7 @@ KERNEL(SIDE * SIDE) ENTRY(TRIANGLE_PARAMETERS) {
                 UNROLL for (int i = 0; i < BLOCKS; i++) {
                     if (step + i >= steps) continue;
                     UNROLL for (int k = 0; k < DEPTH; k++) {
-                        Number factor = l[row + i * SIDE][start + k];
+                        Number factor = l[(i * SIDE + y) * PITCH + start + k];
                         // A zero of the diagonal block must not meet an infinity.
                         if (i == 0 && start + k >= y) continue;
                         UNROLL for (int j = 0; j < COLUMNS; j++) {
@@ -93,9 +97,9 @@ KERNEL(SIDE * SIDE) ENTRY(TRIANGLE_PARAMETERS) {
             }
 
             UNROLL for (int j = 0; j < COLUMNS; j++) {
-                int column = j * SIDE + x;
+                int row = step * SIDE + y, column = j * SIDE + x;
                 Number result = block_row[column][y];
-                if (!solve) result = scale(alpha, scale(l[row][y], result) + sums[0][j]);
+                if (!solve) result = scale(alpha, scale(l[y * PITCH + y], result) + sums[0][j]);
                 if (row < order && column < width) {
                     store_element(b + position(b_layout, 0, row, left + column), result);
                 }

@@ -88,17 +88,3 @@ fn sizes_past_the_largest_block() {
         }
     }
 }
-
-#[test]
-fn threads_do_not_share_an_expanded_block() {
-    let (order, calls) = if is_simulated() { (3, 1) } else { (40, 50) };
-    std::thread::scope(|scope| {
-        for seed in 0..4 {
-            scope.spawn(move || {
-                let case = Case { order, other: 9, ..Case::all_options(Symm)[0] };
-                let mut rng = Rng::with_seed(seed);
-                (0..calls).for_each(|_| case.check::<f32>(&CONTEXT, &mut rng));
-            });
-        }
-    });
-}

@@ -8,6 +8,7 @@ mod conformance;
 mod conformance_extremes;
 mod misuse;
 mod operand;
+mod threads;
 
 use std::sync::LazyLock;
 

@@ -1,18 +1,22 @@
 //! What to measure: the options, and the list of cases that they ask for.
 
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use clap::ValueEnum;
+use clap::builder::PossibleValue;
 use kilnblas::{Device, DeviceKind, ElementType, Precision};
 
 use super::data::Distribution;
 use super::peers::Library;
+use super::routines::Named;
 use crate::Outcome;
 use crate::arguments::{self, Shape, Transpose};
+use crate::terminal::note;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// The routines [default: gemm and gemv, or the one that a shape suggests]
+    /// The routines, or whole levels of BLAS [default: gemm and gemv, or the one that a shape suggests]
     #[arg(long = "op", value_name = "OP", value_delimiter = ',', ignore_case = true)]
     ops: Vec<Op>,
 
@@ -61,13 +65,44 @@ pub struct Options {
     pub json: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Op {
     Gemm,
     Gemv,
+    Routine(Named),
+    /// Stands for the routines of one level, and is never a case itself.
+    Level(u8),
+}
+
+impl ValueEnum for Op {
+    fn value_variants<'a>() -> &'a [Self] {
+        static ALL: LazyLock<Vec<Op>> = LazyLock::new(|| {
+            let first = [Op::Gemm, Op::Gemv, Op::Level(1), Op::Level(2), Op::Level(3)];
+            first.into_iter().chain(Named::all().map(Op::Routine)).collect()
+        });
+        &ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(match *self {
+            Self::Gemm => "gemm",
+            Self::Gemv => "gemv",
+            Self::Routine(named) => named.name(),
+            Self::Level(level) => ["level1", "level2", "level3"][usize::from(level) - 1],
+        }))
+    }
 }
 
 impl Op {
+    /// The routines that this stands for.
+    fn members(self) -> Vec<Self> {
+        let Self::Level(level) = self else {
+            return vec![self];
+        };
+        let routines = Named::all().filter(|named| named.level() == level).map(Self::Routine);
+        (level == 2).then_some(Self::Gemv).into_iter().chain(routines).collect()
+    }
+
     /// The sizes that this routine takes from a shape.
     fn sizes(self, shape: Shape) -> Outcome<Shape> {
         match (self, shape) {
@@ -76,7 +111,8 @@ impl Op {
             }
             (Self::Gemm, _) => Ok(shape),
             (Self::Gemv, Shape { n: 1, k: Some(k), .. }) => Ok(Shape { n: k, k: None, ..shape }),
-            (Self::Gemv, _) => Ok(Shape { k: None, ..shape }),
+            (Self::Routine(named), _) => named.sizes(shape),
+            _ => Ok(Shape { k: None, ..shape }),
         }
     }
 
@@ -85,7 +121,8 @@ impl Op {
             (Self::Gemm, DeviceKind::Gpu) => &[256, 1024, 4096],
             (Self::Gemm, _) => &[256, 1024],
             (Self::Gemv, DeviceKind::Gpu) if device.memory >= 16 << 30 => &[16384],
-            (Self::Gemv, _) => &[4096],
+            (Self::Routine(named), _) => return vec![named.default_shape(device)],
+            _ => &[4096],
         };
         sizes.iter().copied().map(Shape::cube).collect()
     }
@@ -125,6 +162,14 @@ pub struct Case {
     pub data: Distribution,
 }
 
+impl Case {
+    /// The GEMM that this case's rate is compared with.
+    pub fn baseline(self) -> Option<Self> {
+        let gemm = Self { op: Op::Gemm, transpose: Transpose::default(), ..self };
+        matches!(self.op, Op::Routine(named) if named.level() == 3).then_some(gemm)
+    }
+}
+
 impl Options {
     /// Every combination asked for, once. Neighbours share their operands where they can.
     pub fn cases(&self, device: &Device) -> Outcome<Vec<Case>> {
@@ -134,16 +179,32 @@ impl Options {
             for &data in &self.data {
                 for &(op, shape) in &problems {
                     for &(mut transpose, precision) in &variants {
-                        transpose.b &= op == Op::Gemm;
+                        match op {
+                            Op::Routine(named) if !named.exists_for(element) => continue,
+                            Op::Routine(named) => transpose = named.options(transpose),
+                            _ => transpose.b &= op == Op::Gemm,
+                        }
                         let has_modes = op == Op::Gemm && element == ElementType::F32;
                         let precision = if has_modes { precision } else { Precision::Ieee };
                         let case = Case { op, element, shape, transpose, precision, data };
-                        if !cases.contains(&case) {
-                            cases.push(case);
+                        for case in case.baseline().into_iter().chain([case]) {
+                            if !cases.contains(&case) {
+                                cases.push(case);
+                            }
                         }
                     }
                 }
             }
+            for &op in &self.ops {
+                if matches!(op, Op::Routine(named) if !named.exists_for(element)) {
+                    note(format_args!("{} is left out for {element}, which has none", word(&op)));
+                }
+            }
+        }
+        if cases.is_empty() {
+            return Err(
+                "these routines do not exist for these types; choose others with --type".into()
+            );
         }
         Ok(cases)
     }
@@ -169,7 +230,8 @@ impl Options {
             return Ok(given.into_iter().map(|shape| (suggested(shape), shape)).collect());
         }
         let mut problems = Vec::new();
-        for &op in if self.ops.is_empty() { &[Op::Gemm, Op::Gemv] } else { &self.ops[..] } {
+        let ops = if self.ops.is_empty() { &[Op::Gemm, Op::Gemv] } else { &self.ops[..] };
+        for op in ops.iter().flat_map(|op| op.members()) {
             for shape in if given.is_empty() { op.default_shapes(device) } else { given.clone() } {
                 problems.push((op, op.sizes(shape)?));
             }

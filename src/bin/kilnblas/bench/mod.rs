@@ -10,6 +10,7 @@ mod product;
 mod race;
 mod report;
 mod routine;
+mod routines;
 
 pub use case::Options;
 
@@ -52,10 +53,10 @@ pub fn run(options: &Options, builder: ContextBuilder, out: &mut dyn Write) -> O
         match cases[0].element {
             ElementType::F16 => bench.measure::<f16>(cases, product::build),
             ElementType::Bf16 => bench.measure::<bf16>(cases, product::build),
-            ElementType::F32 => bench.measure::<f32>(cases, product::build),
-            ElementType::F64 => bench.measure::<f64>(cases, product::build),
-            ElementType::C32 => bench.measure::<Complex32>(cases, product::build),
-            ElementType::C64 => bench.measure::<Complex64>(cases, product::build),
+            ElementType::F32 => bench.measure::<f32>(cases, routines::build),
+            ElementType::F64 => bench.measure::<f64>(cases, routines::build),
+            ElementType::C32 => bench.measure::<Complex32>(cases, routines::build),
+            ElementType::C64 => bench.measure::<Complex64>(cases, routines::build),
             other => Err(format!("there is no benchmark for {other}").into()),
         }?;
     }

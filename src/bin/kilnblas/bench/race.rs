@@ -78,10 +78,7 @@ impl<'a, T: Number> Runner<'a, T> {
             || (self.estimate > 4.0 * fastest && spent > budget.time.as_secs_f64())
     }
 
-    fn run_round(&mut self, reset: bool) -> Outcome {
-        if reset {
-            self.contestant.reset()?;
-        }
+    fn run_round(&mut self) -> Outcome {
         self.estimate = time(&mut self.contestant, self.calls)?;
         self.times.push(self.estimate);
         Ok(())
@@ -115,7 +112,7 @@ pub fn race<T: Number>(
             if let Ok(runner) = outcome
                 && !runner.is_done(fastest, budget)
             {
-                if let Err(error) = runner.run_round(routine.reads_output()) {
+                if let Err(error) = runner.run_round() {
                     *outcome = Err(error);
                 }
                 library.let_threads_idle();

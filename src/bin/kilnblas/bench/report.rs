@@ -22,6 +22,8 @@ pub struct Report<'a> {
     widths: [usize; 2],
     /// A peer's time over that of kilnblas.
     ratios: Vec<(Case, Library, f64)>,
+    /// The rate of kilnblas in each case so far.
+    rates: Vec<(Case, f64)>,
     failures: usize,
 }
 
@@ -74,8 +76,16 @@ impl<'a> Report<'a> {
     ) -> Outcome<Self> {
         let widths = [group, sizes]
             .map(|text| cases.iter().map(|case| text(case).len()).fold(5, usize::max));
-        let mut report =
-            Self { out, options, device, peers, widths, ratios: Vec::new(), failures: 0 };
+        let mut report = Self {
+            out,
+            options,
+            device,
+            peers,
+            widths,
+            ratios: Vec::new(),
+            rates: Vec::new(),
+            failures: 0,
+        };
         let place = if options.host { "from host arrays" } else { "data on the device" };
         report
             .line(&format!("{}, {place}; a ratio above 1 means kilnblas is faster", device.name))?;
@@ -130,6 +140,10 @@ impl<'a> Report<'a> {
             row += &format!(" |{} {shown:>6}", cell(theirs));
             self.ratios.extend(ratio.map(|ratio| (*case, peer, ratio)));
         }
+        self.rates.extend(ours.map(|ours| (*case, rate(work, ours.seconds).0)));
+        if let Some(share) = self.share_of_gemm(case) {
+            row += &format!(" | {share:.2} of gemm");
+        }
         self.line(&row)?;
 
         for library in [Library::Kilnblas].into_iter().chain(self.peers.clone()) {
@@ -147,6 +161,13 @@ impl<'a> Report<'a> {
         Ok(())
     }
 
+    /// The rate of kilnblas over that of its own GEMM of the same sizes.
+    fn share_of_gemm(&self, case: &Case) -> Option<f64> {
+        let rate =
+            |wanted| self.rates.iter().find(|(case, _)| *case == wanted).map(|found| found.1);
+        Some(rate(*case)? / rate(case.baseline()?)?)
+    }
+
     fn record(
         &mut self,
         case: &Case,
@@ -162,7 +183,7 @@ impl<'a> Report<'a> {
             return Ok(());
         }
         let (rate, unit) = rate(work, result.seconds);
-        let object = json!({
+        let mut object = json!({
             "device": self.device.name,
             "op": word(&case.op),
             "type": case.element.to_string(),
@@ -181,6 +202,9 @@ impl<'a> Report<'a> {
             "error": result.verdict.error,
             "correct": result.verdict.fault.is_none(),
         });
+        if let Some(share) = self.share_of_gemm(case).filter(|_| library == Library::Kilnblas) {
+            object["share_of_gemm"] = share.into();
+        }
         Ok(writeln!(self.out, "{object}")?)
     }
 

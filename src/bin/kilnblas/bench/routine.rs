@@ -29,8 +29,8 @@ pub trait Routine<T> {
     /// The inputs, and last the output as it is before the call.
     fn operands(&self) -> &[Operand<T>];
 
-    /// Whether the call reads its output, which is then restored before each round. Otherwise the
-    /// output starts as NaN.
+    /// Whether the call may read its output, which otherwise starts as NaN. Restoring it can take
+    /// longer than the timing, so calls that follow each other must keep it of ordinary size.
     fn reads_output(&self) -> bool;
 
     fn work(&self) -> Work;

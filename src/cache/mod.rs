@@ -161,16 +161,15 @@ impl KernelCache {
         index: usize,
         enqueue: impl FnOnce(&mut Kernel) -> Result<()>,
     ) -> Result<()> {
-        entry.with_kernel(index, enqueue)?;
-        if entry.awaits_launch.load(Relaxed) {
+        let outcome = entry.with_kernel(index, enqueue);
+        // A kernel that the device refuses is stored too, or each process would compile it to find
+        // that out. Only PoCL's binary is the worse for it.
+        if entry.awaits_launch.load(Relaxed)
+            && (outcome.is_ok() || !exit::compiles_at_launch(self.builder.queue.device()))
+        {
             self.note_first_launch(entry);
             self.outwait_compiler();
         }
-        Ok(())
-    }
-
-    /// The most work-items that a work-group of the entry's kernel may have.
-    pub(crate) fn work_group_limit(&self, entry: &Entry) -> Result<usize> {
-        entry.with_kernel(0, |kernel| self.builder.queue.work_group_limit(kernel))
+        outcome
     }
 }

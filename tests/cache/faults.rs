@@ -27,7 +27,7 @@ fn a_driver_that_offers_no_binary_runs_from_source_and_is_asked_once() {
 }
 
 #[test]
-fn a_failed_build_or_launch_is_an_error_that_touches_and_stores_nothing() {
+fn a_failed_build_or_launch_is_an_error_that_leaves_the_output_alone() {
     let sandbox = Sandbox::new(|fault| {
         let ctx = Context::new().unwrap();
         let [a, mut c] = [(); 2].map(|()| Matrix::from_slice(&ctx, [2, 2], &A).unwrap());
@@ -38,9 +38,10 @@ fn a_failed_build_or_launch_is_an_error_that_touches_and_stores_nothing() {
         } else {
             assert!(matches!(error, Error::Build { .. }), "{error}");
             assert!(matches!(ctx.program(&putter(1)), Err(Error::Build { .. })));
+            ctx.finish().unwrap();
+            assert_eq!(ctx.cache().stats().disk_writes, 0);
         }
         assert_eq!(c.to_vec().unwrap(), A);
-        assert_eq!(ctx.cache().stats().disk_writes, 0);
         shim::set_faults("");
         multiply(&ctx);
         summary(&ctx)

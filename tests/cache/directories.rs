@@ -177,8 +177,6 @@ fn foreign_files_and_future_versions_are_never_deleted() {
     sandbox.job("1").checked();
     let (root, entry) = (sandbox.cache(), sandbox.entry("put1"));
     let foreign = [
-        root.join("tuning.toml"),
-        root.join("tuning.lock"),
         root.join("v2").join(entry.strip_prefix(root.join("v1")).unwrap()),
         root.join("v1/notes.txt"),
         root.join("v1/backup").join(entry.file_name().unwrap()),
@@ -193,11 +191,12 @@ fn foreign_files_and_future_versions_are_never_deleted() {
         fs::write(path, "mine").unwrap();
     }
     assert_eq!(sandbox.disk().stats().unwrap().usage, size);
-    sandbox.job("2").env(LIMIT, (size * 3 / 2).to_string()).checked();
-    assert_eq!(sandbox.disk().prune(0).unwrap().entries, 1);
-    sandbox.job("1").checked();
+    sandbox.job("2 3").env(LIMIT, (size * 5 / 2).to_string()).checked();
+    let tuning = ["tuning.toml", "tuning.lock"].map(|name| root.join(name));
+    tuning.iter().for_each(|path| fs::write(path, "mine").unwrap());
+    assert_eq!(sandbox.disk().prune(size * 3 / 2).unwrap().entries, 1);
     assert_eq!(sandbox.disk().clear().unwrap().entries, 1);
-    assert!(foreign.iter().all(|path| fs::read(path).unwrap() == b"mine"));
+    assert!(foreign.iter().chain(&tuning).all(|path| fs::read(path).unwrap() == b"mine"));
     assert!(root.join("v1/eviction.lock").exists());
 }
 

@@ -5,6 +5,8 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+#[cfg(feature = "cli")]
+mod command;
 mod damage;
 mod directories;
 mod faults;
@@ -13,3 +15,4 @@ mod lifetimes;
 mod memory;
 mod own_programs;
 mod processes;
+mod warming;

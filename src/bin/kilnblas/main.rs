@@ -2,6 +2,8 @@
 
 mod arguments;
 mod bench;
+mod cache;
+mod cache_warm;
 mod devices;
 mod gemm;
 mod memory;
@@ -41,6 +43,8 @@ enum Command {
     Gemm(gemm::Options),
     /// Time kilnblas beside OpenBLAS, CLBlast and cuBLAS, and check every answer
     Bench(bench::Options),
+    /// Inspect, trim or fill the disk cache of compiled programs
+    Cache(cache::Options),
 }
 
 fn run(arguments: Arguments, out: &mut dyn Write) -> Outcome {
@@ -52,6 +56,7 @@ fn run(arguments: Arguments, out: &mut dyn Write) -> Outcome {
         Command::Devices(options) => devices::run(&options, builder, out),
         Command::Gemm(options) => gemm::run(&options, builder),
         Command::Bench(options) => bench::run(&options, builder, out),
+        Command::Cache(options) => cache::run(&options, builder, out),
     }?;
     Ok(out.flush()?)
 }

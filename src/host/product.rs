@@ -107,10 +107,10 @@ fn run_in_place(
     context: &Context,
     problem: GemmProblem,
     loan: &mut Loan<'_>,
-    _scratch: usize,
+    scratch: usize,
 ) -> Result<()> {
     // Only the driver can fail between one launch and the next.
-    context.product(problem, &loan.buffers()).map_err(|error| match error {
+    context.product_within(problem, &loan.buffers(), scratch).map_err(|error| match error {
         Error::Driver { .. } => incomplete(error),
         refusal => refusal,
     })?;

@@ -50,7 +50,7 @@ impl<T: Element> HostProduct<'_, T> {
         pipeline: &mut Pipeline<'_>,
         mut c: ArrayViewMut3<'_, C>,
     ) -> Result<()> {
-        let Pipeline { context, tiling, ring, slots } = pipeline;
+        let Pipeline { context, tiling, ring, slots, scratch } = pipeline;
         let fetch = |ring: &mut Ring<'_>, slot: &Slot<'_>, c: &mut ArrayViewMut3<'_, C>| {
             let Some(block) = &slot.block else { return Ok(()) };
             slot.wait()?;
@@ -90,11 +90,11 @@ impl<T: Element> HostProduct<'_, T> {
             let buffers = [0, 1, 2].map(|operand| slots[operand][chosen[operand]].buffer);
             // A single step has its copies on the main queue, which keeps them in order unaided.
             if tiling.is_single() {
-                context.product(problem, &buffers)?;
+                context.product_within(problem, &buffers, *scratch)?;
                 return context.blocking(|_| fetch(ring, &slots[2][0], &mut c));
             }
             ring.drain()?;
-            context.product(problem, &buffers)?;
+            context.product_within(problem, &buffers, *scratch)?;
             let done = Rc::new(context.queue().marker()?);
             context.queue().flush()?;
             for (slots, index) in slots.iter_mut().zip(chosen) {
@@ -112,6 +112,7 @@ struct Pipeline<'a> {
     ring: Ring<'a>,
     /// For A, B and C, from the one filled longest ago.
     slots: [VecDeque<Slot<'a>>; 3],
+    scratch: usize,
 }
 
 impl<'a> Pipeline<'a> {
@@ -134,7 +135,7 @@ impl<'a> Pipeline<'a> {
             let buffers = tiles[operand].iter().take(tiling.slots[operand]);
             buffers.map(|buffer| Slot { buffer, block: None, last_use: None }).collect()
         });
-        Ok(Self { context, tiling, ring, slots })
+        Ok(Self { context, tiling, ring, slots, scratch: budget.scratch })
     }
 }
 

@@ -76,7 +76,7 @@ fn is_plain(queue: &Queue, layout: Layout<3>, element_size: usize) -> bool {
 
 /// Marks a failure that came after the first write to a caller's output.
 pub fn incomplete(error: Error) -> Error {
-    error
+    Error::Incomplete { source: Box::new(error) }
 }
 
 /// Pinned chunks that are used in turn, and the queue that copies them.

@@ -3,5 +3,8 @@
 mod arrays;
 mod cases;
 mod conversions;
+mod faults;
 mod interop;
+#[path = "../support/mod.rs"]
+mod support;
 mod views;

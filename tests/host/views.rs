@@ -172,7 +172,7 @@ fn bad_arguments_are_named_and_leave_the_output_alone() {
         let message = error.expect(words).to_string();
         assert!(message.contains(words), "{message}");
     }
-    assert_eq!(c, Array2::ones((2, 2)));
+    assert_eq!(c, Array2::<f32>::ones((2, 2)));
 }
 
 #[test]

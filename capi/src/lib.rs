@@ -1,1 +1,21 @@
 //! The Fortran and CBLAS interfaces of reference BLAS, on kilnblas.
+//!
+//! A call enters at a symbol of `symbols`, which decodes its `arguments`. A function of `routines`
+//! checks them and describes the work, and `dispatch` runs that on the `device` or hands the
+//! original call to the `host_blas`.
+
+// Finding the host's BLAS, and running code at load time, rely on ELF's dynamic linker.
+#![cfg(any(target_os = "linux", target_os = "freebsd"))]
+#![allow(clippy::too_many_arguments, reason = "BLAS fixes the signatures")]
+
+mod arguments;
+mod arrays;
+mod device;
+mod dispatch;
+mod export;
+mod host_blas;
+mod process;
+mod race;
+mod routines;
+mod symbols;
+mod xerbla;

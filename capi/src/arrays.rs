@@ -1,0 +1,135 @@
+//! The caller's vectors and matrices, as strided memory.
+
+use std::ffi::c_int;
+use std::ptr;
+
+use kilnblas::BlasElement;
+use ndarray::{
+    ArrayBase, ArrayView2, ArrayViewMut2, Axis, Ix2, RawData, ShapeBuilder, StrideShape,
+};
+
+use crate::arguments::{Checked, Illegal, Order, Transpose};
+
+/// An array argument, before its dimensions are known.
+#[derive(Clone, Copy, Debug)]
+pub struct Address<T>(*mut T);
+
+impl<T> Address<T> {
+    /// # Safety
+    /// The routine that receives this value must give it the dimensions that BLAS defines for it,
+    /// and write it only if it is an output. `start` must be valid for that until the call returns.
+    pub unsafe fn new(start: *mut T) -> Self {
+        Self(start)
+    }
+
+    /// A vector, as one column. With a negative increment it runs from the far end.
+    pub fn vector(self, length: usize, increment: c_int) -> Strided<T> {
+        let step = increment as isize;
+        let first = self.0.wrapping_offset(-step.min(0) * length.saturating_sub(1) as isize);
+        Strided { first, shape: [length, 1], strides: [step, 0], conjugate: false }
+    }
+
+    pub fn scalar(self) -> Strided<T> {
+        self.vector(1, 1)
+    }
+
+    /// A matrix, unless its leading dimension, the argument at `position`, is too small.
+    pub fn matrix(
+        self,
+        order: Order,
+        shape: [usize; 2],
+        leading: c_int,
+        position: c_int,
+    ) -> Checked<Strided<T>> {
+        let (run, strides) = match order {
+            Order::ColumnMajor => (shape[0], [1, leading as isize]),
+            Order::RowMajor => (shape[1], [leading as isize, 1]),
+        };
+        if leading < 1 || (leading as usize) < run {
+            return Err(Illegal(position));
+        }
+        Ok(Strided { first: self.0, shape, strides, conjugate: false })
+    }
+
+    /// `op(A)`, whose shape is given, for a matrix that may be stored transposed.
+    pub fn operand(
+        self,
+        order: Order,
+        transpose: Transpose,
+        [rows, columns]: [usize; 2],
+        leading: c_int,
+        position: c_int,
+    ) -> Checked<Strided<T>> {
+        let stored = if transpose == Transpose::No { [rows, columns] } else { [columns, rows] };
+        Ok(self.matrix(order, stored, leading, position)?.transposed_by(transpose))
+    }
+}
+
+/// A matrix in the caller's memory. Only the first stride may be negative.
+#[derive(Clone, Copy, Debug)]
+pub struct Strided<T> {
+    first: *mut T,
+    pub shape: [usize; 2],
+    pub strides: [isize; 2],
+    /// Whether the routine uses the conjugates of the stored elements.
+    pub conjugate: bool,
+}
+
+impl<T> Strided<T> {
+    pub fn transposed_by(mut self, transpose: Transpose) -> Self {
+        if transpose != Transpose::No {
+            self.shape.reverse();
+            self.strides.reverse();
+        }
+        Self { conjugate: transpose == Transpose::Conjugate, ..self }
+    }
+
+    pub fn conjugated_if(self, conjugate: bool) -> Self {
+        Self { conjugate, ..self }
+    }
+
+    /// One element of a vector.
+    pub fn element(self, index: usize) -> Self {
+        let first = self.first.wrapping_offset(index as isize * self.strides[0]);
+        Self { first, shape: [1, 1], ..self }
+    }
+}
+
+impl<T: BlasElement> Strided<T> {
+    /// Zeros in place of an input that BLAS does not read when `alpha` is zero: callers then pass
+    /// anything, even a null pointer.
+    pub fn scaled_by(self, alpha: T) -> Self {
+        static ZERO: [f64; 2] = [0.0; 2];
+        let first = ptr::from_ref(&ZERO).cast::<T>().cast_mut();
+        if alpha.is_zero() { Self { first, strides: [0; 2], ..self } } else { self }
+    }
+
+    pub fn view(&self) -> ArrayView2<'_, T> {
+        let (shape, lowest) = self.ascending();
+        // SAFETY: see `Address::new`. Inputs do not change during the call.
+        self.directed(unsafe { ArrayView2::from_shape_ptr(shape, lowest) })
+    }
+
+    /// For an output, which is never empty and never repeats an element.
+    pub fn view_mut(&mut self) -> ArrayViewMut2<'_, T> {
+        let (shape, lowest) = self.ascending();
+        // SAFETY: see `Address::new`. BLAS forbids an output to share elements with an input.
+        self.directed(unsafe { ArrayViewMut2::from_shape_ptr(shape, lowest) })
+    }
+
+    /// The same elements from the lowest address up, which is how ndarray takes them.
+    fn ascending(&self) -> (StrideShape<Ix2>, *mut T) {
+        if self.shape.contains(&0) {
+            return (self.shape.strides([0; 2]), ptr::dangling_mut());
+        }
+        let lowest = self.element(if self.strides[0] < 0 { self.shape[0] - 1 } else { 0 }).first;
+        (self.shape.strides(self.strides.map(isize::unsigned_abs)), lowest)
+    }
+
+    fn directed<S: RawData>(&self, mut view: ArrayBase<S, Ix2>) -> ArrayBase<S, Ix2> {
+        if self.strides[0] < 0 {
+            view.invert_axis(Axis(0));
+        }
+        view
+    }
+}

@@ -1,0 +1,137 @@
+//! One call's use of the device: copies of its arrays there, and the way back.
+
+use std::cell::Cell;
+use std::ops::Deref;
+
+use kilnblas::{BlasElement, Context, Error, HostGemm, Matrix, Result, Triangle, View, ViewMut};
+use ndarray::s;
+
+use crate::arrays::Strided;
+
+/// The context, for the length of one call.
+pub struct Device {
+    context: &'static Context,
+    /// Once an output has changed, the call cannot be repeated elsewhere.
+    has_written: Cell<bool>,
+}
+
+impl Deref for Device {
+    type Target = Context;
+
+    fn deref(&self) -> &Context {
+        self.context
+    }
+}
+
+/// A device's copy of a caller's array, in the same order of axes.
+pub struct Staged<T> {
+    host: Strided<T>,
+    copy: Matrix<T>,
+}
+
+impl Device {
+    pub fn new(context: &'static Context) -> Self {
+        Self { context, has_written: Cell::new(false) }
+    }
+
+    pub fn has_written(&self) -> bool {
+        self.has_written.get()
+    }
+
+    /// `C = alpha A B + beta C` on the caller's own arrays.
+    pub fn product<T: BlasElement>(
+        &self,
+        alpha: T,
+        [a, b]: [Strided<T>; 2],
+        beta: T,
+        mut c: Strided<T>,
+    ) -> Result<()> {
+        let (a, b) = (a.scaled_by(alpha), b.scaled_by(alpha));
+        let (a_view, b_view) = (a.view(), b.view());
+        let mut product = HostGemm::new(&a_view, &b_view).alpha(alpha).beta(beta);
+        if a.conjugate {
+            product = product.conj_a();
+        }
+        if b.conjugate {
+            product = product.conj_b();
+        }
+        // Old values that are not read may be lost. A panic leaves the worst assumed.
+        self.has_written.set(!beta.is_zero());
+        let result = product.run::<T, _>(self.context, &mut c.view_mut());
+        if !matches!(result, Err(Error::Incomplete { .. })) {
+            self.has_written.set(result.is_ok());
+        }
+        result
+    }
+
+    pub fn load<T: BlasElement>(&self, host: Strided<T>) -> Result<Staged<T>> {
+        let view = if is_by_columns(&host) { host.view().reversed_axes() } else { host.view() };
+        Ok(Staged { host, copy: Matrix::from_ndarray(self.context, &view)? })
+    }
+
+    /// An output whose old values count only if `beta` is not zero.
+    pub fn load_scaled<T: BlasElement>(&self, beta: T, host: Strided<T>) -> Result<Staged<T>> {
+        if !beta.is_zero() {
+            return self.load(host);
+        }
+        let [rows, columns] = host.shape;
+        let shape = if is_by_columns(&host) { [columns, rows] } else { [rows, columns] };
+        Ok(Staged { host, copy: Matrix::zeros(self.context, shape)? })
+    }
+
+    /// Waits for the device, and copies an output back.
+    pub fn store<T: BlasElement>(&self, staged: Staged<T>) -> Result<()> {
+        let mut host = staged.host;
+        let view = host.view_mut();
+        let mut view = if is_by_columns(&staged.host) { view.reversed_axes() } else { view };
+        self.has_written.set(true);
+        staged.copy.view().copy_to_ndarray(&mut view)
+    }
+
+    /// The same for one triangle. Another thread may be using the other.
+    pub fn store_triangle<T: BlasElement>(
+        &self,
+        staged: Staged<T>,
+        triangle: Triangle,
+    ) -> Result<()> {
+        let (mut host, result) = (staged.host, staged.copy.to_ndarray()?);
+        let by_columns = is_by_columns(&host);
+        let mut view = if by_columns { host.view_mut().reversed_axes() } else { host.view_mut() };
+        self.has_written.set(true);
+        for (at, (mut to, from)) in view.rows_mut().into_iter().zip(result.rows()).enumerate() {
+            let to_diagonal = (triangle == Triangle::Lower) != by_columns;
+            let part = if to_diagonal { 0..at + 1 } else { at..to.len() };
+            to.slice_mut(s![part.clone()]).assign(&from.slice(s![part]));
+        }
+        Ok(())
+    }
+}
+
+/// Device matrices are row-major, so such an array is copied as its transpose.
+fn is_by_columns<T>(host: &Strided<T>) -> bool {
+    host.shape[1] == 1 || host.strides[0] == 1
+}
+
+impl<T: BlasElement> Staged<T> {
+    pub fn matrix(&self) -> View<'_, T, 2> {
+        let view = if is_by_columns(&self.host) { self.copy.view().t() } else { self.copy.view() };
+        if self.host.conjugate { view.conj() } else { view }
+    }
+
+    pub fn matrix_mut(&mut self) -> ViewMut<'_, T, 2> {
+        let view = self.copy.view_mut();
+        if is_by_columns(&self.host) { view.t() } else { view }
+    }
+
+    pub fn vector(&self) -> Result<View<'_, T, 1>> {
+        self.matrix().column(0)
+    }
+
+    pub fn vector_mut(&mut self) -> Result<ViewMut<'_, T, 1>> {
+        self.matrix_mut().column(0)
+    }
+
+    pub fn scalar_mut(&mut self) -> Result<ViewMut<'_, T, 0>> {
+        self.vector_mut()?.element(0)
+    }
+}

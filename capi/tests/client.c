@@ -1,0 +1,114 @@
+// A program that uses BLAS from C. Its argument names what to do, and it exits with 1 on a wrong
+// answer. With -DOWN_HANDLERS it replaces the handlers of illegal arguments.
+
+#include <kilnblas.h>
+#include <kilnblas_fortran.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define EXPECT(condition) \
+    if (!(condition)) { \
+        printf("line %d: %s\n", __LINE__, #condition); \
+        exit(1); \
+    }
+#define SAME(array, ...) (memcmp(array, (double[]){__VA_ARGS__}, sizeof array) == 0)
+
+#ifdef OWN_HANDLERS
+void xerbla_(const char *routine, const int *position, size_t length) {
+    printf("%.*s:%d\n", (int)length, routine, *position);
+}
+
+void cblas_xerbla(int position, const char *routine, const char *format, ...) {
+    printf("%s:%d\n", routine, position);
+}
+#endif
+
+static const double a[] = {1, 2, 3, 4}, b[] = {5, 6, 7, 8}, one = 1, zero = 0;
+static const int two = 2, step = 1;
+
+// Seven calls, with each way of passing and returning.
+static void calls(void) {
+    double c[] = {1, 1, 1, 1};
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, 2, 2, 2, 1, a, 2, b, 2, 1, c, 2);
+    EXPECT(SAME(c, 20, 23, 44, 51));
+    dgemm_("transposed", "n", &two, &two, &two, &one, a, &two, b, &two, &zero, c, &two);
+    EXPECT(SAME(c, 17, 39, 23, 53));
+    EXPECT(cblas_idamax(4, a, 1) == 3 && idamax_(&two, a, &step) == 2);
+
+    double sum[2];
+    cblas_zdotc_sub(2, a, 1, b, 1, sum);
+    EXPECT(SAME(sum, 70, -8));
+    kilnblas_complex_float product = cdotu_(&step, (float[]){1, 2}, &step, (float[]){3, 4}, &step);
+    EXPECT(product.real == -5 && product.imag == 10);
+    EXPECT(cblas_sdsdot(1, 1, (float[]){2}, 1, (float[]){3}, 1) == 7);
+}
+
+// What reference BLAS allows and its testers leave out.
+static void corners(void) {
+    double c[] = {1, 2, 3, 4};
+    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, 2, 2, 2, 0, NULL, 2, NULL, 2, 2, c, 2);
+    cblas_dsymm(CblasColMajor, CblasLeft, CblasUpper, 2, 2, 0, NULL, 2, NULL, 2, 2, c, 2);
+    cblas_dsyrk(CblasRowMajor, CblasLower, CblasNoTrans, 2, 0, 1, NULL, 1, 0.25, c, 2);
+    EXPECT(SAME(c, 1, 8, 3, 4));
+    c[0] = NAN;
+    cblas_dtrsm(CblasColMajor, CblasLeft, CblasUpper, CblasNoTrans, CblasUnit, 2, 2, 0, NULL, 2, c, 2);
+    EXPECT(SAME(c, 0, 0, 0, 0));
+
+    double y[] = {10, 20, 30};
+    cblas_daxpy(3, 1, a, -1, y, 1);
+    cblas_daxpy(3, 1, a, 1, y, 0);
+    EXPECT(SAME(y, 19, 22, 31));
+    cblas_daxpy(2, 1, y, 1, y, 1);
+    cblas_dcopy(3, a, 1, y + 2, 0);
+    cblas_dscal(3, 5, y, -1);
+    EXPECT(SAME(y, 38, 44, 3));
+    cblas_dswap(2, c, 0, y, 1);
+    EXPECT(SAME(y, 0, 38, 3) && c[0] == 44);
+    EXPECT(cblas_ddot(4, a, 1, b, 0) == 50 && cblas_idamax(0, NULL, 1) == 0);
+    EXPECT(cblas_dcabs1((double[]){-3, 4}) == 7 && lsame_("a", "A") && !lsame_("a", "b"));
+}
+
+static void illegal(void) {
+    double c[] = {1, 1, 1, 1};
+    dgemm_("N", "N", &two, &two, &two, &one, a, &step, b, &two, &zero, c, &two);
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, -2, 2, 2, 1, a, 2, b, 2, 0, c, 2);
+    EXPECT(SAME(c, 1, 1, 1, 1));
+}
+
+static void forks(void) {
+    calls();
+    if (fork() == 0) {
+        calls();
+        exit(0);
+    }
+    int status;
+    EXPECT(wait(&status) > 0 && status == 0);
+    calls();
+}
+
+// Products that add to their output, for long enough that the device gets its chance.
+static void large(void) {
+    enum { N = 768, ROUNDS = 12 };
+    static double ones[N * N], c[N * N];
+    for (int at = 0; at < N * N; at++) ones[at] = 1;
+    for (int round = 0; round < ROUNDS; round++) {
+        cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, N, N, N, 1, ones, N, ones, N, 1, c, N);
+    }
+    for (int at = 0; at < N * N; at++) EXPECT(c[at] == N * ROUNDS);
+}
+
+int main(int count, char **arguments) {
+    const struct { const char *name; void (*run)(void); } jobs[] = {
+        {"calls", calls}, {"corners", corners}, {"illegal", illegal}, {"forks", forks}, {"large", large}};
+    for (size_t at = 0; at < sizeof jobs / sizeof *jobs; at++) {
+        if (count == 2 && strcmp(arguments[1], jobs[at].name) == 0) {
+            jobs[at].run();
+            return 0;
+        }
+    }
+    return 2;
+}

@@ -1,0 +1,54 @@
+"""Runs programs with the installed library, and reads what it reports."""
+
+import json
+import os
+import subprocess
+import sysconfig
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+TESTS: Path = Path(__file__).resolve().parent
+PREFIX: Path = Path(os.environ["TEST_PREFIX"])
+LIBRARY: Path = PREFIX / "lib/libkilnblas_capi.so"
+SYSTEM: Path = Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH")
+REFERENCE: Path = SYSTEM / "blas"
+MARK: str = "kilnblas: "
+
+
+@dataclass
+class Run:
+    status: int
+    output: str
+    errors: str
+
+    @property
+    def lines(self) -> list[str]:
+        """What the library wrote to stderr."""
+        return [line[len(MARK) :] for line in self.errors.splitlines() if line.startswith(MARK)]
+
+    @property
+    def stats(self) -> list[dict[str, int]]:
+        """The counts of each process."""
+        return [json.loads(line) for line in self.lines if line.startswith("{")]
+
+    @property
+    def messages(self) -> list[str]:
+        return [line for line in self.lines if not line.startswith("{")]
+
+
+def run(
+    command: Sequence[str | Path],
+    directory: Path | str | None = None,
+    text: str = "",
+    status: int = 0,
+    **settings: str | Path,
+) -> Run:
+    """Runs a command with `text` as its input and `settings` added to its environment."""
+    environment = {**os.environ, "KILNBLAS_STATS": "1", "KILNBLAS_OFFLOAD": "", **settings}
+    done = subprocess.run(
+        command, cwd=directory, env=environment, input=text, text=True, capture_output=True, timeout=900
+    )
+    if done.returncode != status:
+        raise AssertionError(f"{command} ended with {done.returncode}\n{done.stdout}\n{done.stderr}")
+    return Run(done.returncode, done.stdout, done.stderr)

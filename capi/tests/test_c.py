@@ -1,0 +1,156 @@
+"""A C program, linked and preloaded, in every mode and with a failing driver."""
+
+import re
+import shlex
+import signal
+import subprocess
+import tempfile
+import unittest
+from functools import cache
+from pathlib import Path
+
+from harness import LIBRARY, PREFIX, REFERENCE, TESTS, Run, run
+
+CALLS: int = 7
+
+
+def output(*command: str | Path) -> str:
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def pkg_config(*options: str) -> list[str]:
+    return shlex.split(output("pkg-config", *options, PREFIX / "lib/pkgconfig/kilnblas.pc"))
+
+
+@cache
+def client(*options: str) -> Path:
+    """The client, built with these options, or else as the manual says."""
+    program = Path(tempfile.mkdtemp(dir=PREFIX)) / "client"
+    link = [] if "-l:libblas.so.3" in options else [*pkg_config("--libs"), f"-Wl,-rpath,{LIBRARY.parent}"]
+    flags = ["-Wall", "-Werror", *pkg_config("--cflags"), *options, *link]
+    output("cc", TESTS / "client.c", "-o", program, *flags)
+    return program
+
+
+@cache
+def shim() -> Path:
+    """A loader that injects the faults in SHIM_FAULTS."""
+    flags = "-shared -fPIC -Wl,--no-as-needed -l:libOpenCL.so.1 -ldl".split()
+    output("cc", TESTS / "../../tests/support/shim.c", "-o", PREFIX / "shim.so", *flags)
+    return PREFIX / "shim.so"
+
+
+def symbols(library: Path) -> set[str]:
+    return set(output("nm", "-D", "--defined-only", "-j", library).split())
+
+
+def counts(result: Run) -> list[tuple[int, int]]:
+    return [(stats["device_calls"], stats["host_calls"]) for stats in result.stats]
+
+
+class Interface(unittest.TestCase):
+    def test_the_symbols_are_the_reference_librarys(self) -> None:
+        self.assertEqual(symbols(LIBRARY), symbols(REFERENCE / "libblas.so.3"))
+
+    def test_the_headers_declare_every_routine(self) -> None:
+        text = "".join(path.read_text() for path in (PREFIX / "include").iterdir())
+        declared = set(re.findall(r"^\w+ (\w+)\(", text, re.M))
+        self.assertEqual(declared, {name for name in symbols(LIBRARY) if name.islower() and not name.endswith("sub_")})
+
+    def test_the_version_is_the_packages(self) -> None:
+        [version] = pkg_config("--modversion")
+        self.assertIn(f'\nversion = "{version}"', (TESTS / "../../Cargo.toml").read_text())
+
+    def test_corners_agree_with_the_reference(self) -> None:
+        run([client(), "corners"], KILNBLAS_OFFLOAD="never", LD_LIBRARY_PATH=REFERENCE)
+        self.assertEqual(run([client(), "corners"], KILNBLAS_OFFLOAD="always").stats[0]["host_calls"], 0)
+
+    def test_illegal_arguments_are_reported(self) -> None:
+        default = run([client(), "illegal"])
+        self.assertRegex("\n".join(default.messages), r"DGEMM, .* 8 .*\n.*cblas_dgemm, .* 4 ")
+        replaced = run([client("-DOWN_HANDLERS"), "illegal"])
+        self.assertEqual((replaced.output, replaced.messages), ("DGEMM :8\ncblas_dgemm:4\n", []))
+
+
+class Offload(unittest.TestCase):
+    def test_each_mode_linked_preloaded_and_as_the_system_blas(self) -> None:
+        stand_in = Path(tempfile.mkdtemp(dir=PREFIX))
+        (stand_in / "libblas.so.3").symlink_to(LIBRARY)
+        plain = client("-l:libblas.so.3", f"-L{REFERENCE}")
+        uses: list[tuple[Path, dict[str, Path]]] = [
+            (client(), {}),
+            (plain, {"LD_PRELOAD": LIBRARY}),
+            (plain, {"LD_PRELOAD": LIBRARY, "LD_LIBRARY_PATH": REFERENCE}),
+            (plain, {"LD_LIBRARY_PATH": stand_in}),
+        ]
+        for program, settings in uses:
+            for mode, expected in [(" Always ", (CALLS, 0)), ("auto", (0, CALLS)), ("never", (0, CALLS))]:
+                with self.subTest(mode=mode, **settings):
+                    result = run([program, "calls"], KILNBLAS_OFFLOAD=mode, **settings)
+                    self.assertEqual((counts(result), result.messages), ([expected], []))
+
+    def test_a_small_program_never_loads_opencl(self) -> None:
+        self.assertNotIn("libOpenCL", run([client(), "calls"], LD_DEBUG="files").errors)
+
+    def test_nothing_is_printed_unasked(self) -> None:
+        self.assertEqual(run([client(), "calls"], KILNBLAS_STATS="off").errors, "")
+
+    def test_children_that_make_no_call_print_no_counts(self) -> None:
+        self.assertEqual(counts(run(["bash", "-c", "bash -c :; :"], LD_PRELOAD=LIBRARY)), [(0, 0)])
+
+    def test_bad_settings_are_named_once(self) -> None:
+        for name in ["KILNBLAS_OFFLOAD", "KILNBLAS_STATS", "KILNBLAS_HOST_BLAS"]:
+            [message] = run([client(), "calls"], **{name: "nonsense"}).messages
+            self.assertRegex(message, f'{name}.*"nonsense"')
+
+    def test_a_second_process_compiles_nothing(self) -> None:
+        settings = {"KILNBLAS_OFFLOAD": "always", "KILNBLAS_CACHE_DIR": tempfile.mkdtemp(dir=PREFIX)}
+        [first], [second] = (run([client(), "calls"], **settings).stats for _ in range(2))
+        self.assertGreater(first["source_builds"], 0)
+        self.assertEqual((second["source_builds"], second["disk_hits"]), (0, first["source_builds"]))
+
+    def test_large_calls_are_tried_on_the_device_when_the_host_is_slow(self) -> None:
+        [(on_device, on_host)] = counts(run([client(), "large"], LD_LIBRARY_PATH=REFERENCE))
+        self.assertTrue(on_device > 0 and on_host > 0 and on_device + on_host == 12)
+
+    def test_a_tuned_host_is_not_raced_against_its_own_processor(self) -> None:
+        result = run([client(), "large"], KILNBLAS_DEVICE="cpu", KILNBLAS_HOST_BLAS="libopenblas.so.0")
+        self.assertEqual(counts(result), [(0, 12)])
+
+    def test_without_a_host_blas_every_call_is_on_the_device(self) -> None:
+        self.assertEqual(counts(run([client(), "calls"], KILNBLAS_HOST_BLAS="none")), [(CALLS, 0)])
+
+    def test_a_forked_child_uses_the_host_and_says_so_once(self) -> None:
+        result = run([client(), "forks"], KILNBLAS_OFFLOAD="always")
+        self.assertEqual(counts(result), [(0, CALLS), (2 * CALLS, 0)])
+        [message] = result.messages
+        self.assertIn("fork", message)
+
+
+class Failures(unittest.TestCase):
+    def with_fault(self, job: str, fault: str, status: int = 0, **settings: str) -> Run:
+        return run(
+            [client(), job],
+            PREFIX,
+            status=status,
+            KILNBLAS_OFFLOAD="always",
+            OPENCL_DYLIB_PATH=shim(),
+            SHIM_FAULTS=fault,
+            **settings,
+        )
+
+    def test_the_host_takes_over_and_it_is_said_once(self) -> None:
+        for fault in ["no-platform", "no-f64", "failed-allocation", "failed-build"]:
+            with self.subTest(fault):
+                result = self.with_fault("calls", fault)
+                [message] = [line for line in result.messages if not line.startswith("warning")]
+                self.assertIn("using the host's BLAS", message)
+                self.assertEqual(sum(counts(result)[0]), CALLS)
+
+    def test_with_nothing_to_fall_back_on_the_process_ends(self) -> None:
+        result = self.with_fault("calls", "no-device", -signal.SIGABRT, KILNBLAS_HOST_BLAS="none")
+        self.assertRegex(result.errors, "cblas_dgemm failed.*no OpenCL device")
+
+    def test_a_half_written_output_ends_the_process(self) -> None:
+        result = self.with_fault("large", "late-launch", -signal.SIGABRT, KILNBLAS_STAGING_LIMIT="1M")
+        self.assertIn("overwritten", result.errors)

@@ -16,6 +16,17 @@ pub struct Budget {
     pub rounds: u32,
 }
 
+impl Budget {
+    /// Where a wait is slow, anything briefer would time the wait and not the calls.
+    const SHORTEST_ROUND: Duration = Duration::from_millis(5);
+
+    /// How many calls of this many seconds fill a round.
+    fn calls(self, seconds: f64) -> u32 {
+        let round = (self.time / self.rounds).max(Self::SHORTEST_ROUND);
+        (round.as_secs_f64() / seconds).round().clamp(1.0, 1e5) as u32
+    }
+}
+
 /// One library's result.
 pub struct Measurement {
     /// The median time of a call.
@@ -58,17 +69,15 @@ impl<'a, T: Number> Runner<'a, T> {
         let length = routine.operands().last().map_or(0, |output| output.len());
         let verdict = check(length, samples, |range| contestant.read(range))?;
 
-        let round = (budget.time / budget.rounds).as_secs_f64();
-        let filling = |estimate: f64| (round / estimate).round().clamp(1.0, 1e5) as u32;
         // A lone short call is mostly the wait, so measure again until the count settles.
         let mut calls = 1;
-        while filling(estimate) > 3 * calls {
-            calls = filling(estimate);
+        while 2 * budget.calls(estimate) > 3 * calls {
+            calls = budget.calls(estimate);
             estimate = time(&mut contestant, calls)?;
         }
         let is_slow = estimate > budget.time.as_secs_f64();
         let times = if is_slow { vec![estimate] } else { Vec::new() };
-        Ok(Self { contestant, verdict, calls: filling(estimate), times, estimate })
+        Ok(Self { contestant, verdict, calls: budget.calls(estimate), times, estimate })
     }
 
     /// A library that is far behind stops when its time is spent; close rivals run every round.
@@ -78,9 +87,11 @@ impl<'a, T: Number> Runner<'a, T> {
             || (self.estimate > 4.0 * fastest && spent > budget.time.as_secs_f64())
     }
 
-    fn run_round(&mut self) -> Outcome {
+    fn run_round(&mut self, budget: Budget) -> Outcome {
         self.estimate = time(&mut self.contestant, self.calls)?;
         self.times.push(self.estimate);
+        // A stall during the warm-up must not leave every round short.
+        self.calls = self.calls.max(budget.calls(self.estimate));
         Ok(())
     }
 
@@ -112,7 +123,7 @@ pub fn race<T: Number>(
             if let Ok(runner) = outcome
                 && !runner.is_done(fastest, budget)
             {
-                if let Err(error) = runner.run_round() {
+                if let Err(error) = runner.run_round(budget) {
                     *outcome = Err(error);
                 }
                 library.let_threads_idle();

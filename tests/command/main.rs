@@ -3,6 +3,7 @@
 mod bench;
 mod devices;
 mod gemm;
+mod tune;
 
 use std::process::{Command, Output};
 

@@ -4,6 +4,8 @@ use std::fmt::{self, Display};
 use std::str::FromStr;
 use std::time::Duration;
 
+use kilnblas::{ElementType, Precision, Workload};
+
 /// The sizes of a product, written `MxNxK`, `MxN` or `N`, after `COUNT@` for a batch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shape {
@@ -21,6 +23,20 @@ impl Shape {
 
     pub const fn cube(size: usize) -> Self {
         Self::product(1, size, size, size)
+    }
+
+    /// The product of these sizes. One matrix means its product with a vector.
+    pub fn workload(
+        self,
+        element: ElementType,
+        transpose: Transpose,
+        precision: Option<Precision>,
+    ) -> Workload {
+        let (n, k) = self.k.map_or((1, self.n), |k| (self.n, k));
+        let workload = Workload::gemm(element, self.m, n, k)
+            .batch(self.count)
+            .transposed(transpose.a, transpose.b);
+        precision.into_iter().fold(workload, Workload::precision)
     }
 }
 

@@ -5,9 +5,11 @@ mod bench;
 mod cache;
 mod cache_warm;
 mod devices;
+mod explain;
 mod gemm;
 mod memory;
 mod terminal;
+mod tune;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -43,6 +45,10 @@ enum Command {
     Gemm(gemm::Options),
     /// Time kilnblas beside OpenBLAS, CLBlast and cuBLAS, and check every answer
     Bench(bench::Options),
+    /// Look for kernels that beat the defaults on this device, and keep them for later processes
+    Tune(tune::Options),
+    /// Show the kernels that a product would run
+    Explain(explain::Options),
     /// Inspect, trim or fill the disk cache of compiled programs
     Cache(cache::Options),
 }
@@ -56,6 +62,8 @@ fn run(arguments: Arguments, out: &mut dyn Write) -> Outcome {
         Command::Devices(options) => devices::run(&options, builder, out),
         Command::Gemm(options) => gemm::run(&options, builder),
         Command::Bench(options) => bench::run(&options, builder, out),
+        Command::Tune(options) => tune::run(&options, builder, out),
+        Command::Explain(options) => explain::run(&options, builder, out),
         Command::Cache(options) => cache::run(&options, builder, out),
     }?;
     Ok(out.flush()?)

@@ -1,0 +1,66 @@
+//! `kilnblas explain`.
+
+use std::io::Write;
+
+use indicatif::BinaryBytes;
+use kilnblas::{ContextBuilder, ElementType, ExplainedLaunch, Precision};
+
+use crate::Outcome;
+use crate::arguments::{Shape, Transpose};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// MxNxK, MxN for a GEMV, N for a square, or COUNT@MxNxK for a batch
+    shape: Shape,
+
+    /// f16, bf16, f32, f64, c32 or c64
+    #[arg(long = "type", value_name = "TYPE", default_value = "f32")]
+    element: ElementType,
+
+    /// Which of the row-major A and B are transposed: nn, nt, tn or tt
+    #[arg(long, value_name = "AB", default_value = "nn")]
+    transpose: Transpose,
+
+    /// How a product of f32 is computed: ieee, tf32 or split [default: KILNBLAS_PRECISION, else ieee]
+    #[arg(long, value_name = "MODE")]
+    precision: Option<Precision>,
+
+    /// Also print each kernel's OpenCL C
+    #[arg(long)]
+    source: bool,
+}
+
+/// Launches that differ only in where they work are shown once.
+fn alike(left: &ExplainedLaunch, right: &ExplainedLaunch) -> bool {
+    left.work_groups == right.work_groups && left.source == right.source
+}
+
+pub fn run(options: &Options, builder: ContextBuilder, out: &mut dyn Write) -> Outcome {
+    let context = builder.build()?;
+    let workload = options.shape.workload(options.element, options.transpose, options.precision);
+    let plan = context.explain(&workload)?;
+    writeln!(out, "product   {workload}")?;
+    writeln!(out, "device    {}", context.device().name)?;
+    writeln!(out, "kernel    {}", plan.kernel)?;
+    writeln!(out, "chosen    {}", if plan.tuned { "by a tuning result" } else { "by default" })?;
+    if plan.splits > 1 {
+        writeln!(out, "k         split into up to {} runs", plan.splits)?;
+    }
+    writeln!(out, "scratch   {}", BinaryBytes(plan.scratch_bytes as u64))?;
+    for repeats in plan.launches.chunk_by(alike) {
+        let ExplainedLaunch { name, work_groups, work_group_size, .. } = &repeats[0];
+        let times =
+            if repeats.len() > 1 { format!(", {} times", repeats.len()) } else { String::new() };
+        writeln!(out, "launch    {name}: {work_groups} work-groups of {work_group_size}{times}")?;
+    }
+    if options.source {
+        let mut shown = Vec::new();
+        for ExplainedLaunch { name, source, options, .. } in &plan.launches {
+            if !shown.contains(&source) {
+                shown.push(source);
+                writeln!(out, "\n// {name}, built with the options {options:?}\n{source}")?;
+            }
+        }
+    }
+    Ok(())
+}

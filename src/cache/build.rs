@@ -25,9 +25,11 @@ pub struct Recipe<'a> {
     pub options: &'a str,
     /// The one kernel that is wanted. Without it, all are.
     pub entry_point: Option<&'a str>,
-    /// As in [`Source`].
-    pub rewrite: Option<&'a dyn Fn(&[u8]) -> Option<Vec<u8>>>,
+    pub rewrite: Option<Rewrite<'a>>,
 }
+
+/// As in [`Source`].
+type Rewrite<'a> = &'a dyn Fn(&[u8]) -> Option<Vec<u8>>;
 
 impl<'a> From<&'a Source> for Recipe<'a> {
     fn from(source: &'a Source) -> Self {

@@ -1,7 +1,7 @@
 // D = the whole of a symmetric or Hermitian matrix, of which A holds the lower triangle.
 //
 // D is row-major. A work-group writes one tile of TILE x TILE elements, which is small enough that
-// reading it by columns, above the diagonal, still uses every cache line whole.
+// reading it by columns, above the diagonal, stays in the cache whatever the strides.
 
 KERNEL(WORK_ITEMS) ENTRY(const global element_t* a, Layout a_layout, global element_t* d,
                          Layout d_layout, int order, int flags) {

@@ -6,7 +6,7 @@ use crate::element::ElementType;
 use crate::kernels::{Launch, Source, pieces};
 use crate::problem::{Operand, Triangle};
 
-const TILE: usize = 16;
+const TILE: usize = 8;
 
 fn work_items(device: &Device) -> usize {
     if device.is_cpu() || device.max_work_group < 64 { 1 } else { 64 }

@@ -61,6 +61,8 @@ impl TriangleKernel {
     /// The largest order that one launch takes.
     pub fn order(&self) -> usize {
         match self.shape {
+            // The packed triangle lies on the stack, and takes at most 135 KB.
+            Shape::Vectors { .. } if self.element.size() == 4 => 256,
             Shape::Vectors { .. } => 128,
             Shape::Grid { side, .. } => BLOCKS * side,
         }

@@ -93,8 +93,11 @@ fn multiply(
         return call.product(ZERO, [a.square, b], beta, c, None);
     }
     let (context, size) = (call.context, call.element.size());
-    // Large enough for products that fill a GPU, or small enough for a CPU's last cache.
-    let best = if context.device().is_cpu() { 1024 } else { 2048 };
+    // A GPU needs large products to fill it. On a CPU, few columns do not repay a large expansion.
+    let best = match context.device().is_cpu() {
+        true => c.layout.shape[2].clamp(256, 1024).next_power_of_two(),
+        false => 2048,
+    };
     let leaf = best.min(1 << (context.workspace_limit() / size).isqrt().ilog2());
     let pitch = leaf.min(a.order().next_multiple_of(32));
     context.with_workspace(pitch * pitch * size, |workspace| {

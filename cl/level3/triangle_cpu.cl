@@ -23,8 +23,8 @@ INLINE void load_strip(Unpacked x[][VECTORS], const global element_t* b, Layout 
     }
     for (int column = 0; column < width; column++) {
         const global element_t* from = b + column * COLUMN_STRIDE(layout);
-        for (int row = 0; row < order; row++) {
-            x[row][column / WIDTH].at[column % WIDTH] = load_element(from + row * ROW_STRIDE(layout));
+        for (int row = 0; row < order; row++, from += ROW_STRIDE(layout)) {
+            x[row][column / WIDTH].at[column % WIDTH] = load_element(from);
         }
     }
 }
@@ -41,8 +41,8 @@ INLINE void store_strip(Unpacked x[][VECTORS], global element_t* b, Layout layou
     }
     for (int column = 0; column < width; column++) {
         global element_t* to = b + column * COLUMN_STRIDE(layout);
-        for (int row = 0; row < order; row++) {
-            store_element(to + row * ROW_STRIDE(layout), x[row][column / WIDTH].at[column % WIDTH]);
+        for (int row = 0; row < order; row++, to += ROW_STRIDE(layout)) {
+            store_element(to, x[row][column / WIDTH].at[column % WIDTH]);
         }
     }
 }
@@ -70,7 +70,8 @@ INLINE void finish_rows(Unpacked x[][VECTORS], const Number* l, int top, Number 
                 x[top + k][v].lanes = scale_lanes(alpha, scale_lanes(diagonal, used) + sums[k][v]);
             }
             UNROLL for (int i = 0; i < ROWS; i++) {
-                if (i > k) sums[i][v] = multiply_add_lanes(used, splat(l[k * ROWS + i]), sums[i][v]);
+                if (i <= k) continue;
+                sums[i][v] = multiply_add_lanes(used, splat(l[k * ROWS + i]), sums[i][v]);
             }
         }
     }
@@ -84,7 +85,8 @@ KERNEL(1) ENTRY(TRIANGLE_PARAMETERS) {
         for (int k = 0; k < top + ROWS; k++) {
             UNROLL for (int i = 0; i < ROWS; i++) {
                 const global element_t* at = a + position(a_layout, 0, top + i, k);
-                *to++ = conjugate_if(flags & CONJUGATE, load_triangle(at, top + i, k, order, flags));
+                Number value = load_triangle(at, top + i, k, order, flags);
+                *to++ = conjugate_if(flags & CONJUGATE, value);
             }
         }
     }

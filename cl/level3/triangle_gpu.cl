@@ -34,8 +34,8 @@ INLINE Share fetch(const global element_t* a, Layout a_layout, const global elem
     return share;
 }
 
-// Replaces one column of a block row with its solution. values[i] belongs to row k + i, and feeds no
-// result once that is past the block. Unrolled over k, it would not fit in the registers.
+// Replaces one column of a block row with its solution. values[i] belongs to row k + i, and feeds
+// no result once that is past the block. Unrolled over k, it would not fit in the registers.
 INLINE void substitute(const local Number* diagonal, local Number* column) {
     Number values[SIDE];
     UNROLL for (int i = 0; i < SIDE; i++) values[i] = column[i];

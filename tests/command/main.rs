@@ -1,6 +1,7 @@
 //! The `kilnblas` command, run as a user runs it.
 
 mod bench;
+mod bench_routines;
 mod devices;
 mod gemm;
 mod tune;

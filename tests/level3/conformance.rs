@@ -14,7 +14,7 @@ type Sizes<'a> = &'a [(usize, usize)];
 #[rustfmt::skip]
 const SIZES: Sizes<'_> = &[
     (0, 3), (3, 0), (1, 1), (2, 9), (7, 1), (16, 16), (17, 33), (63, 2), (65, 31), (127, 17),
-    (128, 64), (129, 65), (256, 3), (257, 1), (401, 37), (19, 300),
+    (128, 64), (129, 65), (256, 3), (257, 1), (521, 21), (19, 300),
 ];
 
 fn check_routine<T: Number>(context: &Context, routine: Routine, sizes: Sizes<'_>) {

@@ -1,6 +1,7 @@
 //! The caller's vectors and matrices, as strided memory.
 
 use std::ffi::c_int;
+use std::ops::Range;
 use std::ptr;
 
 use kilnblas::BlasElement;
@@ -88,10 +89,15 @@ impl<T> Strided<T> {
         Self { conjugate, ..self }
     }
 
+    /// Some rows of one column.
+    pub fn part(self, rows: Range<usize>, column: usize) -> Self {
+        let distance = rows.start as isize * self.strides[0] + column as isize * self.strides[1];
+        Self { first: self.first.wrapping_offset(distance), shape: [rows.len(), 1], ..self }
+    }
+
     /// One element of a vector.
     pub fn element(self, index: usize) -> Self {
-        let first = self.first.wrapping_offset(index as isize * self.strides[0]);
-        Self { first, shape: [1, 1], ..self }
+        self.part(index..index + 1, 0)
     }
 }
 

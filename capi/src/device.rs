@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::ops::Deref;
 
 use kilnblas::{BlasElement, Context, Error, HostGemm, Matrix, Result, Triangle, View, ViewMut};
-use ndarray::s;
+use ndarray::{Array2, s};
 
 use crate::arrays::Strided;
 
@@ -26,6 +26,8 @@ impl Deref for Device {
 /// A device's copy of a caller's array, in the same order of axes.
 pub struct Staged<T> {
     host: Strided<T>,
+    /// Device matrices are row-major, so a column-major array is copied as its transpose.
+    by_columns: bool,
     copy: Matrix<T>,
 }
 
@@ -65,8 +67,26 @@ impl Device {
     }
 
     pub fn load<T: BlasElement>(&self, host: Strided<T>) -> Result<Staged<T>> {
-        let view = if is_by_columns(&host) { host.view().reversed_axes() } else { host.view() };
-        Ok(Staged { host, copy: Matrix::from_ndarray(self.context, &view)? })
+        let by_columns = is_by_columns(&host);
+        let view = if by_columns { host.view().reversed_axes() } else { host.view() };
+        Ok(Staged { host, by_columns, copy: Matrix::from_ndarray(self.context, &view)? })
+    }
+
+    /// The column-major band storage of a matrix with `rows` rows and `above` diagonals above the
+    /// main one. Its corners stand for no element, and callers need not have allocated them.
+    pub fn load_band<T: BlasElement>(
+        &self,
+        host: Strided<T>,
+        rows: usize,
+        above: usize,
+    ) -> Result<Staged<T>> {
+        let [height, columns] = host.shape;
+        let mut band = Array2::zeros((columns, height));
+        for (column, mut to) in band.rows_mut().into_iter().enumerate().take(rows + above) {
+            let used = above.saturating_sub(column)..height.min(rows + above - column);
+            to.slice_mut(s![used.clone()]).assign(&host.part(used, column).view().column(0));
+        }
+        Ok(Staged { host, by_columns: true, copy: Matrix::from_ndarray(self.context, &band)? })
     }
 
     /// An output whose old values count only if `beta` is not zero.
@@ -74,16 +94,16 @@ impl Device {
         if !beta.is_zero() {
             return self.load(host);
         }
-        let [rows, columns] = host.shape;
-        let shape = if is_by_columns(&host) { [columns, rows] } else { [rows, columns] };
-        Ok(Staged { host, copy: Matrix::zeros(self.context, shape)? })
+        let ([rows, columns], by_columns) = (host.shape, is_by_columns(&host));
+        let shape = if by_columns { [columns, rows] } else { [rows, columns] };
+        Ok(Staged { host, by_columns, copy: Matrix::zeros(self.context, shape)? })
     }
 
     /// Waits for the device, and copies an output back.
     pub fn store<T: BlasElement>(&self, staged: Staged<T>) -> Result<()> {
         let mut host = staged.host;
         let view = host.view_mut();
-        let mut view = if is_by_columns(&staged.host) { view.reversed_axes() } else { view };
+        let mut view = if staged.by_columns { view.reversed_axes() } else { view };
         self.has_written.set(true);
         staged.copy.view().copy_to_ndarray(&mut view)
     }
@@ -95,7 +115,7 @@ impl Device {
         triangle: Triangle,
     ) -> Result<()> {
         let (mut host, result) = (staged.host, staged.copy.to_ndarray()?);
-        let by_columns = is_by_columns(&host);
+        let by_columns = staged.by_columns;
         let mut view = if by_columns { host.view_mut().reversed_axes() } else { host.view_mut() };
         self.has_written.set(true);
         for (at, (mut to, from)) in view.rows_mut().into_iter().zip(result.rows()).enumerate() {
@@ -107,20 +127,19 @@ impl Device {
     }
 }
 
-/// Device matrices are row-major, so such an array is copied as its transpose.
 fn is_by_columns<T>(host: &Strided<T>) -> bool {
     host.shape[1] == 1 || host.strides[0] == 1
 }
 
 impl<T: BlasElement> Staged<T> {
     pub fn matrix(&self) -> View<'_, T, 2> {
-        let view = if is_by_columns(&self.host) { self.copy.view().t() } else { self.copy.view() };
+        let view = if self.by_columns { self.copy.view().t() } else { self.copy.view() };
         if self.host.conjugate { view.conj() } else { view }
     }
 
     pub fn matrix_mut(&mut self) -> ViewMut<'_, T, 2> {
         let view = self.copy.view_mut();
-        if is_by_columns(&self.host) { view.t() } else { view }
+        if self.by_columns { view.t() } else { view }
     }
 
     pub fn vector(&self) -> Result<View<'_, T, 1>> {

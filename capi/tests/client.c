@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -47,8 +48,24 @@ static void calls(void) {
     EXPECT(cblas_sdsdot(1, 1, (float[]){2}, 1, (float[]){3}, 1) == 7);
 }
 
+// Band storage that ends, with its memory, at the last element that stands for anything.
+static void short_bands(void) {
+    size_t page = sysconf(_SC_PAGESIZE);
+    char *memory = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    EXPECT(memory != MAP_FAILED && mprotect(memory + page, page, PROT_NONE) == 0);
+    double *band = memcpy(memory + page - 3 * sizeof *a, a, 3 * sizeof *a), y[2];
+    cblas_dgbmv(CblasColMajor, CblasNoTrans, 2, 4, 1, 0, 1, band, 2, b, 1, 0, y, 1);
+    EXPECT(SAME(y, 5, 28));
+    cblas_dtbmv(CblasColMajor, CblasLower, CblasNoTrans, CblasNonUnit, 2, 1, band, 2, y, 1);
+    EXPECT(SAME(y, 5, 94));
+    cblas_dsbmv(CblasRowMajor, CblasUpper, 2, 1, 1, band, 2, b, 1, 0, y, 1);
+    EXPECT(SAME(y, 17, 28));
+}
+
 // What reference BLAS allows and its testers leave out.
 static void corners(void) {
+    short_bands();
+
     double c[] = {1, 2, 3, 4};
     cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, 2, 2, 2, 0, NULL, 2, NULL, 2, 2, c, 2);
     cblas_dsymm(CblasColMajor, CblasLeft, CblasUpper, 2, 2, 0, NULL, 2, NULL, 2, 2, c, 2);

@@ -14,7 +14,7 @@ const PIECE_BYTES: usize = 256 << 10;
 static HELPERS: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
     let cores = std::thread::available_parallelism().ok()?.get();
     let builder = ThreadPoolBuilder::new().thread_name(|index| format!("kilnblas-copy-{index}"));
-    (cores > 1).then(|| builder.num_threads(cores.min(14) - 1).build().ok())?
+    (cores > 1).then(|| builder.num_threads(cores.min(12) - 1).build().ok())?
 });
 
 type Piece<'a, S, D> = (ArrayView3<'a, S>, ArrayViewMut3<'a, D>);

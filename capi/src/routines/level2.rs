@@ -64,7 +64,8 @@ pub fn gbmv<T: BlasElement>(
         return Ok(());
     }
     call.run(|device| {
-        let (a, x, mut y) = (device.load(a)?, device.load(x)?, device.load_scaled(beta, y)?);
+        let a = device.load_band(a, rows, above)?;
+        let (x, mut y) = (device.load(x)?, device.load_scaled(beta, y)?);
         let band = a.matrix().banded(rows, below, above)?;
         let band = if by_rows == (trans == Transpose::No) { band.t() } else { band };
         device.gbmv(alpha, band, x.vector()?, beta, y.vector_mut()?)?;
@@ -140,8 +141,7 @@ fn hermitian_product<T: BlasElement>(
         return Ok(());
     }
     call.run(|device| {
-        let (stored, x) =
-            (device.load(a.stored.scaled_by(alpha))?, device.load(x.scaled_by(alpha))?);
+        let (stored, x) = (a.scaled_by(alpha).load(device)?, device.load(x.scaled_by(alpha))?);
         let mut result = device.load_scaled(beta, y)?;
         let (x, y) = (x.vector()?, result.vector_mut()?);
         match a.form {
@@ -229,7 +229,7 @@ fn apply_triangle<T: BlasElement>(
         return Ok(());
     }
     call.run(|device| {
-        let (stored, mut result) = (device.load(a.stored)?, device.load(x)?);
+        let (stored, mut result) = (a.load(device)?, device.load(x)?);
         let x = result.vector_mut()?;
         if a.form == Form::Full {
             let a = diag.of(oriented!(a, stored.matrix().triangular(a.triangle)));
@@ -348,7 +348,7 @@ fn hermitian_update<T: BlasElement>(
     call.run(|device| {
         let (x, y) = (device.load(x)?, y.map(|y| device.load(y)).transpose()?);
         let (x, y) = (x.vector()?, y.as_ref().map(|y| y.vector()).transpose()?);
-        let mut stored = device.load(a.stored)?;
+        let mut stored = a.load(device)?;
         if a.form == Form::Full {
             let a = oriented!(a, stored.matrix_mut().hermitian(a.triangle));
             match y {

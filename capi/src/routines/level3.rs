@@ -64,7 +64,7 @@ pub fn symm<T: BlasElement, const HERMITIAN: bool>(
         return Ok(());
     }
     call.run_costing(cost([m, n, k], 1.0, alpha), |device| {
-        let (stored, b) = (device.load(a.stored.scaled_by(alpha))?, device.load(b)?);
+        let (stored, b) = (a.scaled_by(alpha).load(device)?, device.load(b)?);
         let mut c = device.load_scaled(beta, c)?;
         if HERMITIAN {
             let a = oriented!(a, stored.matrix().hermitian(a.triangle));
@@ -102,7 +102,7 @@ pub fn triangular<T: BlasElement, const SOLVE: bool>(
     call.run_costing(cost([m, n, k], 0.5, alpha), |device| {
         let mut b = device.load_scaled(alpha, b)?;
         if !alpha.is_zero() {
-            let stored = device.load(a.stored)?;
+            let stored = a.load(device)?;
             let a = diag.of(oriented!(a, stored.matrix().triangular(a.triangle)));
             match SOLVE {
                 true => device.trsm(side, alpha, a, b.matrix_mut())?,

@@ -80,6 +80,20 @@ impl<T: BlasElement> Square<T> {
         Self { stored, transposed: self.transposed != (transpose != Transpose::No), ..self }
     }
 
+    /// Zeros in place of a matrix that is not read when `alpha` is zero.
+    pub fn scaled_by(self, alpha: T) -> Self {
+        Self { stored: self.stored.scaled_by(alpha), ..self }
+    }
+
+    pub fn load(&self, device: &Device) -> Result<Staged<T>> {
+        let [height, n] = self.stored.shape;
+        match (self.form, self.triangle) {
+            (Form::Band, Triangle::Upper) => device.load_band(self.stored, n, height - 1),
+            (Form::Band, Triangle::Lower) => device.load_band(self.stored, n, 0),
+            _ => device.load(self.stored),
+        }
+    }
+
     /// Copies back what a routine may have changed.
     pub fn store(&self, device: &Device, staged: Staged<T>) -> Result<()> {
         match self.form {

@@ -61,7 +61,7 @@ impl Queue {
         let raw = unsafe { create_buffer(self.context.0, flags, size, host) }
             .map(RawBuffer)
             .map_err(failed("clCreateBuffer"))?;
-        Ok(Buffer { raw, bytes, aligned: host.addr() % 16 == 0 })
+        Ok(Buffer { raw, bytes, aligned: host.addr().is_multiple_of(16) })
     }
 
     /// Waits for all earlier work, and maps a whole buffer into the host's memory.

@@ -76,7 +76,7 @@ impl Queue {
         });
         // Rust aligns a complex number as one of its parts, and OpenCL as the pair.
         let aligned = regions.iter().zip(&places).all(|(region, &(index, _))| {
-            (region.addresses.start | spans[index].start) % region.element_size == 0
+            (region.addresses.start | spans[index].start).is_multiple_of(region.element_size)
         });
         // A driver may work on a copy and write all of it back, over whatever lies in the gaps.
         let output_bytes = regions[2].layout.len() * regions[2].element_size;

@@ -1,5 +1,8 @@
 //! The memory bound and failures, seen from the driver's side in a child process.
 
+use std::sync::Barrier;
+use std::thread;
+
 use kilnblas::{Context, Error, GemmCl};
 use ndarray::{Array2, Axis, s};
 use serde_json::json;
@@ -59,4 +62,24 @@ fn a_failed_opening_of_the_shared_context_is_tried_again() {
         json!(failed && Context::shared().is_ok())
     });
     assert_eq!(sandbox.job("open").faults("failed-allocation").run().result, true);
+}
+
+#[test]
+fn threads_that_make_the_first_call_together_share_one_context() {
+    let sandbox = Sandbox::new(|_| {
+        let (a, start) = (matrix(1, 3), Barrier::new(16));
+        thread::scope(|scope| {
+            for alpha in (0..16_u8).map(f32::from) {
+                let (a, start, mut c) = (&a, &start, a.clone());
+                scope.spawn(move || {
+                    start.wait();
+                    a.gemm_cl_into(alpha, a, 0.0, &mut c).unwrap();
+                    assert_eq!(c, a.dot(a) * alpha);
+                });
+            }
+        });
+        json!(Context::shared().unwrap().cache().stats().entries)
+    });
+    let report = sandbox.job("race").run();
+    assert_eq!(report.driver["programs_from_source"], report.result);
 }

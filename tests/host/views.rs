@@ -1,6 +1,6 @@
 //! Every type, storage and kind of view, in place and in tiles.
 
-use kilnblas::{Complex32, Complex64, Context, Error, GemmCl, HostGemm, OutputOf, bf16, f16};
+use kilnblas::{Complex32, Complex64, Error, GemmCl, HostGemm, OutputOf, bf16, f16};
 use ndarray::{Array1, Array2, Array3, ArrayD, ArrayRef2, Axis, CowArray, array, s};
 
 use crate::arrays::{Number, Scattered, bounded, contexts, integers, reference};
@@ -173,11 +173,4 @@ fn bad_arguments_are_named_and_leave_the_output_alone() {
         assert!(message.contains(words), "{message}");
     }
     assert_eq!(c, Array2::<f32>::ones((2, 2)));
-}
-
-#[test]
-fn the_shared_context_is_opened_once() {
-    let open = || std::thread::spawn(|| Context::shared().unwrap());
-    let [first, second] = [open(), open()].map(|thread| thread.join().unwrap());
-    assert!(std::ptr::eq(first, second));
 }

@@ -78,11 +78,13 @@ INLINE void apply(const Rule* rule, global input_t* x, global input_t* y, global
     Lanes xs[DEPTH], ys[DEPTH];
     UNROLL for (int d = 0; d < DEPTH; d++) xs[d] = ys[d] = 0;
     if (rule->reads_x) {
+        if (packs > 1) read_ahead(x, packs);
         UNROLL for (int d = 0; d < DEPTH; d++) {
             if (d < packs) xs[d] = fetch(x + d * step, strides.x, count, wide & WIDE_X);
         }
     }
     if (rule->reads_y) {
+        if (packs > 1) read_ahead(y, packs);
         UNROLL for (int d = 0; d < DEPTH; d++) {
             if (d < packs) ys[d] = fetch(y + d * step, strides.y, count, wide & WIDE_Y);
         }

@@ -74,10 +74,12 @@ INLINE void seek_best(Seen* seen, int operation, Lanes* xs, int packs, long colu
 INLINE void absorb(Seen* seen, int operation, int flags, const global input_t* x,
                    const global input_t* y, long2 strides, int packs, long column, int step, int count) {
     Lanes xs[DEPTH], ys[DEPTH], sum = 0;
+    if (packs > 1) read_ahead(x, packs);
     UNROLL for (int d = 0; d < DEPTH; d++) {
         if (d < packs) xs[d] = fetch(x + d * step, strides.x, count, flags & WIDE_X);
     }
     if (operation == DOT) {
+        if (packs > 1) read_ahead(y, packs);
         UNROLL for (int d = 0; d < DEPTH; d++) {
             if (d < packs) ys[d] = fetch(y + d * step, strides.y, count, flags & WIDE_Y);
         }

@@ -37,7 +37,13 @@ INLINE Number times_diagonal(bool unit, bool conjugate, const global input_t* di
 INLINE Number line_dot(const global input_t* a, long a_stride, const global input_t* x, long x_stride,
                        bool conjugate_x, long length) {
     Lanes sum = 0;
-    ROLLED for (long j = 0; j < length; j += WIDTH) {
+    long j = 0;
+    ROLLED for (; a_stride == 1 && x_stride == 1 && j + WIDTH <= length; j += WIDTH) {
+        read_ahead(a + j, 1);
+        Lanes xs = conjugate_lanes_if(conjugate_x, load_input_lanes(x + j));
+        sum = multiply_add_lanes(load_input_lanes(a + j), xs, sum);
+    }
+    ROLLED for (; j < length; j += WIDTH) {
         int count = pack_length(j, length);
         Lanes xs = conjugate_lanes_if(conjugate_x, fetch(x + j * x_stride, x_stride, count, x_stride == 1));
         sum = multiply_add_lanes(fetch(a + j * a_stride, a_stride, count, a_stride == 1), xs, sum);
@@ -48,7 +54,13 @@ INLINE Number line_dot(const global input_t* a, long a_stride, const global inpu
 // y[j] += a[j] factor over `length` elements.
 INLINE void line_axpy(const global input_t* a, long a_stride, bool conjugate_a, Number factor,
                       global output_t* y, long y_stride, long length) {
-    ROLLED for (long j = 0; j < length; j += WIDTH) {
+    long j = 0;
+    ROLLED for (; a_stride == 1 && y_stride == 1 && j + WIDTH <= length; j += WIDTH) {
+        read_ahead(a + j, 1);
+        Lanes as = conjugate_lanes_if(conjugate_a, load_input_lanes(a + j));
+        store_output_lanes(y + j, multiply_add_lanes(as, splat(factor), load_output_lanes(y + j)));
+    }
+    ROLLED for (; j < length; j += WIDTH) {
         int count = pack_length(j, length);
         Lanes as = conjugate_lanes_if(conjugate_a, fetch(a + j * a_stride, a_stride, count, a_stride == 1));
         Lanes ys = fetch((const global input_t*)y + j * y_stride, y_stride, count, y_stride == 1);

@@ -16,12 +16,6 @@ INLINE Number factor_of_line(const Work* work, long i) {
     return conjugate_if(conjugates_x(work->flags, CONJUGATE_ACROSS), x);
 }
 
-INLINE Lanes factors_of_columns(const Work* work, long j, int count) {
-    bool wide = WORK_ITEMS == 1 && work->x_stride == 1;
-    Lanes x = fetch(work->x + j * work->x_stride, work->x_stride, count, wide);
-    return conjugate_lanes_if(conjugates_x(work->flags, CONJUGATE_ALONG), x);
-}
-
 #if WORK_ITEMS == 1
 
 // Streams STEP lines side by side over columns that all of them have, in whole packs.
@@ -37,7 +31,7 @@ INLINE void sum_block(const Work* work, const Lines* lines, long i, long begin, 
         Lanes a[STEP];
         UNROLL for (int s = 0; s < STEP; s++) a[s] = load_input_lanes(rows[s] + j);
         if (work->flags & ALONG) {
-            Lanes x = factors_of_columns(work, j, WIDTH);
+            Lanes x = conjugate_lanes_if(conjugates_x(work->flags, CONJUGATE_ALONG), load_input_lanes(work->x + j));
             UNROLL for (int s = 0; s < STEP; s++) sums[s] = multiply_add_lanes(a[s], x, sums[s]);
         }
         if (work->flags & ACROSS) {
@@ -53,11 +47,12 @@ INLINE void sum_tile(const Work* work, const Lines* lines) {
     if (work->flags & ACROSS) {
         for (long j = work->left; j < work->right; j++) store_output(work->across + j, (Number)(0));
     }
+    bool wide = work->flags & WIDE && (work->x_stride == 1 || !(work->flags & ALONG));
     for (long i = work->top; i < work->bottom; i += STEP) {
         Number dots[STEP] = {0};
         long begin = larger(line_begin(lines, i + STEP - 1), work->left);
         long end = begin + ((smaller(line_end(lines, i), work->right) - begin) & -WIDTH);
-        if (work->flags & WIDE && i + STEP <= work->bottom && begin < end) {
+        if (wide && i + STEP <= work->bottom && begin < end) {
             sum_block(work, lines, i, begin, end, dots);
         } else {
             begin = end = work->left;
@@ -142,7 +137,8 @@ INLINE void sum_tile(const Work* work, const Lines* lines, local Number* terms, 
     int id = get_local_id(0);
     long j = work->left + id * WIDTH;
     int count = larger(smaller(work->right - j, WIDTH), 0);
-    Lanes x = work->flags & ALONG ? factors_of_columns(work, j, count) : (Lanes)(0), across = 0;
+    Lanes x = gather(work->x + j * work->x_stride, work->x_stride, work->flags & ALONG ? count : 0), across = 0;
+    x = conjugate_lanes_if(conjugates_x(work->flags, CONJUGATE_ALONG), x);
     ROLLED for (long i = work->top; i < work->bottom; i += STEP) {
         Number dots[STEP];
         sum_block(work, lines, i, j, x, dots, &across);

@@ -16,20 +16,13 @@ typedef struct {
     bool conjugate, wide;
 } Term;
 
+// Adds the term to `packs` packs from column j on. Several packs are all whole and wide.
 INLINE void add_term(const Term* term, Lanes* sums, long j, int packs, int step, int count) {
-    Lanes values[DEPTH];
-    if (term->wide && count == WIDTH) {
-        UNROLL for (int d = 0; d < DEPTH; d++) {
-            if (d < packs) values[d] = load_input_lanes(term->vector + j + d * step);
-        }
-    } else {
-        UNROLL for (int d = 0; d < DEPTH; d++) {
-            if (d < packs) values[d] = gather(term->vector + (j + d * step) * term->stride, term->stride, count);
-        }
-    }
     UNROLL for (int d = 0; d < DEPTH; d++) {
         if (d >= packs) continue;
-        sums[d] = multiply_add_lanes(conjugate_lanes_if(term->conjugate, values[d]), splat(term->factor), sums[d]);
+        Lanes values = packs > 1 ? load_input_lanes(term->vector + j + d * step)
+                                 : fetch(term->vector + j * term->stride, term->stride, count, term->wide);
+        sums[d] = multiply_add_lanes(conjugate_lanes_if(term->conjugate, values), splat(term->factor), sums[d]);
     }
 }
 
@@ -37,13 +30,14 @@ INLINE void add_term(const Term* term, Lanes* sums, long j, int packs, int step,
 INLINE void update(global output_t* line, long stride, bool wide, const Term* first, const Term* second,
                    bool rank_two, long j, int packs, int step, int count) {
     Lanes sums[DEPTH];
+    line += j * stride;
     UNROLL for (int d = 0; d < DEPTH; d++) {
-        if (d < packs) sums[d] = fetch((const global input_t*)line + (j + d * step) * stride, stride, count, wide);
+        if (d < packs) sums[d] = fetch((const global input_t*)line + d * step, stride, count, wide);
     }
     add_term(first, sums, j, packs, step, count);
     if (rank_two) add_term(second, sums, j, packs, step, count);
     UNROLL for (int d = 0; d < DEPTH; d++) {
-        if (d < packs) put(line + (j + d * step) * stride, stride, count, wide, sums[d]);
+        if (d < packs) put(line + d * step, stride, count, wide, sums[d]);
     }
 }
 
@@ -83,8 +77,10 @@ KERNEL(WORK_ITEMS) ENTRY(long4 size, long4 tiling, int flags, global output_t* a
             if (team.member == 0 && begin < smaller(aligned, end)) {
                 update(line, lines.stride, false, &first, &second, rank_two, begin, 1, 0, smaller(aligned, end) - begin);
             }
-            if (flags & WIDE_A) {
+            // The strided forms stay out of this loop, where they would crowd the registers.
+            if (flags & WIDE_A && first.wide && second.wide) {
                 ROLLED for (; has_full_depth(j, step, end); j += DEPTH * step) {
+                    read_ahead((const global input_t*)line + j, DEPTH);
                     update(line, 1, true, &first, &second, rank_two, j, DEPTH, step, WIDTH);
                 }
             }

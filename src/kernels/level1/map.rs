@@ -74,6 +74,16 @@ pub(super) fn source(shape: Shape) -> Source {
 }
 
 impl Planner<'_> {
+    /// One row in a form that is wide for `shape`: itself, or a copy if there is scratch for one.
+    pub fn widened(&mut self, shape: Shape, row: Operand) -> Operand {
+        if self.is_wide(shape, &row) {
+            return row;
+        }
+        let Some(copy) = self.plan.scratch(shape.input, row.layout.shape) else { return row };
+        self.map(&Map::copy(shape.input, row, copy));
+        copy
+    }
+
     pub fn map(&mut self, map: &Map) {
         if map.x.layout.is_empty() {
             return;

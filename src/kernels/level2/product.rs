@@ -139,6 +139,10 @@ impl Planner<'_> {
         };
         pays && self.scoped(|planner| {
             let Some(tiling) = planner.tiling(shape, product) else { return false };
+            // A CPU loads x again for every few lines, and a GPU once for a tile.
+            let reloads = shape.is_serial() && product.directions()[0];
+            let x = if reloads { planner.widened(shape, product.x) } else { product.x };
+            let product = &MatrixVector { x, ..*product };
             let [.., panels, tiles] = tiling.counts;
             let groups = shape.groups(panels * tiles);
             let launch = Launch::new(Spec::Tiles(shape), groups, shape.work_items);

@@ -38,7 +38,22 @@ impl Planner<'_> {
         let shape = self.shape(element, element, 256);
         let terms = [first, second.unwrap_or(first)]
             .map(|term| if a.transposed { Term { x: term.y, y: term.x, ..term } } else { term });
-        let [one, two] = terms;
+        self.scoped(|planner| {
+            // Every line reads y, so with many lines a copy that is quick to read pays.
+            let pays = a.count >= 32 && a.is_wide(planner, shape);
+            let mut prepared = |term: Term| match pays {
+                true => Term { y: planner.widened(shape, term.y), ..term },
+                false => term,
+            };
+            let one = prepared(terms[0]);
+            let two = second.map(|_| prepared(terms[1]));
+            planner.update(shape, a, hermitian, one, two);
+        });
+    }
+
+    /// The terms' x goes with the lines, and their y along them.
+    fn update(&mut self, shape: Shape, a: Lines, hermitian: bool, one: Term, second: Option<Term>) {
+        let two = second.unwrap_or(one);
         let walk = Walk::new(self, shape, [1, a.count, a.columns], false);
         let launch = walk
             .launch(Spec::Update(shape), shape, shape.groups(walk.tiles()))
@@ -54,8 +69,8 @@ impl Planner<'_> {
                 hermitian,
             ]))
             .lines(&if hermitian { a.without_diagonal() } else { a });
-        self.plan.push(terms.iter().fold(launch, |launch, term| {
-            launch.number(element, term.alpha).operand(&term.x).operand(&term.y)
+        self.plan.push([one, two].iter().fold(launch, |launch, term| {
+            launch.number(shape.input, term.alpha).operand(&term.x).operand(&term.y)
         }));
     }
 }

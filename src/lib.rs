@@ -36,7 +36,6 @@ pub use problem::{Activation, Precision, Triangle};
 pub use settings::DiskCacheMode;
 
 pub use cache::exports::*;
-pub use host::exports::*;
 pub use interop::exports::*;
 pub use ndarray_ext::exports::*;
 pub use ops::level1::exports::*;

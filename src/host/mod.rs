@@ -9,8 +9,6 @@ mod transfer;
 pub use product::{HostProduct, Options};
 pub use transfer::{download, upload};
 
-pub mod exports {}
-
 use ndarray::{Array, Dimension};
 
 use crate::array::zeroed_vec;

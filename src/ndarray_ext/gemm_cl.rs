@@ -6,8 +6,8 @@ use num_traits::{One, Zero};
 use super::host_gemm::HostGemm;
 use super::{columns, matrices};
 use crate::context::Context;
+use crate::element::Element;
 use crate::element::sealed::Widen;
-use crate::element::{Element, OutputOf};
 use crate::error::{Error, Result};
 use crate::host::{self, HostProduct, Options};
 
@@ -80,25 +80,24 @@ pub trait GemmCl<T: Element, D: Dimension>: sealed::AsArray<T, D> {
     }
 
     /// `C = alpha A B + beta C`. With `beta = 0`, C is not read; with `alpha = 0`, A and B are not.
-    /// Products of the half types may be written as `f32`.
-    fn gemm_cl_into<C: OutputOf<T>, E: Dimension, F: Dimension>(
+    fn gemm_cl_into<E: Dimension, F: Dimension>(
         &self,
         alpha: T::Scalar,
         b: &ArrayRef<T, E>,
         beta: T::Scalar,
-        c: &mut ArrayRef<C, F>,
+        c: &mut ArrayRef<T, F>,
     ) -> Result<()> {
         self.gemm_cl_into_on(Context::shared()?, alpha, b, beta, c)
     }
 
     /// [`gemm_cl_into`](Self::gemm_cl_into) on a context of your own.
-    fn gemm_cl_into_on<C: OutputOf<T>, E: Dimension, F: Dimension>(
+    fn gemm_cl_into_on<E: Dimension, F: Dimension>(
         &self,
         context: &Context,
         alpha: T::Scalar,
         b: &ArrayRef<T, E>,
         beta: T::Scalar,
-        c: &mut ArrayRef<C, F>,
+        c: &mut ArrayRef<T, F>,
     ) -> Result<()> {
         HostGemm::new(self.as_array(), b).alpha(alpha).beta(beta).run(context, c)
     }
@@ -126,30 +125,29 @@ pub trait GemmCl<T: Element, D: Dimension>: sealed::AsArray<T, D> {
         check_vectors(&inputs, shape)?;
         let axes = x.ndim().max(a.ndim() - 1);
         let mut y = host::zeros(last_axes::<Larger<D::Smaller, E>>(&shape, axes))?;
-        self.gemv_cl_into_on::<T, _, _>(context, T::Scalar::one(), x, T::Scalar::zero(), &mut y)?;
+        self.gemv_cl_into_on(context, T::Scalar::one(), x, T::Scalar::zero(), &mut y)?;
         Ok(y)
     }
 
     /// `y = alpha A x + beta y`. With `beta = 0`, y is not read; with `alpha = 0`, A and x are not.
-    /// Products of the half types may be written as `f32`.
-    fn gemv_cl_into<Y: OutputOf<T>, E: Dimension, F: Dimension>(
+    fn gemv_cl_into<E: Dimension, F: Dimension>(
         &self,
         alpha: T::Scalar,
         x: &ArrayRef<T, E>,
         beta: T::Scalar,
-        y: &mut ArrayRef<Y, F>,
+        y: &mut ArrayRef<T, F>,
     ) -> Result<()> {
         self.gemv_cl_into_on(Context::shared()?, alpha, x, beta, y)
     }
 
     /// [`gemv_cl_into`](Self::gemv_cl_into) on a context of your own.
-    fn gemv_cl_into_on<Y: OutputOf<T>, E: Dimension, F: Dimension>(
+    fn gemv_cl_into_on<E: Dimension, F: Dimension>(
         &self,
         context: &Context,
         alpha: T::Scalar,
         x: &ArrayRef<T, E>,
         beta: T::Scalar,
-        y: &mut ArrayRef<Y, F>,
+        y: &mut ArrayRef<T, F>,
     ) -> Result<()> {
         let inputs = [matrices("a", self.as_array().view())?, columns("x", x.view())?];
         let y = columns("y", y.view_mut())?;

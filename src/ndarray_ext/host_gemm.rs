@@ -19,7 +19,7 @@ use crate::problem::Precision;
 /// use ndarray::{Array2, array};
 ///
 /// let a = array![[Complex32::new(3.0, 4.0)], [Complex32::new(0.0, 1.0)]];
-/// let mut gram = Array2::zeros((1, 1));
+/// let mut gram = Array2::<Complex32>::zeros((1, 1));
 /// HostGemm::new(&a.t(), &a).conj_a().run(Context::shared()?, &mut gram)?;
 /// assert_eq!(gram[[0, 0]], Complex32::new(26.0, 0.0));
 /// # Ok::<(), kilnblas::Error>(())
@@ -69,6 +69,7 @@ impl<'a, T: Element> HostGemm<'a, T> {
     }
 
     /// Computes the product on `context` and waits for it. Only the elements of `c` are written.
+    /// A product of a half type may be written as `f32`.
     pub fn run<C: OutputOf<T>, D: Dimension>(
         &self,
         context: &Context,

@@ -11,16 +11,16 @@ fn special_values_stay_where_they_belong<T: Number<Scalar: Number>>() {
     for (context, n) in contexts().into_iter().flat_map(|context| [(context, 2), (context, 65)]) {
         let (ones, nan) = (filled((n, n), 1.0), filled((n, n), f64::NAN));
         let (mut c, mut y) = (nan.clone(), nan.row(0).to_owned());
-        ones.gemm_cl_into_on::<T, _, _>(context, one, &ones, zero, &mut c).unwrap();
-        ones.gemv_cl_into_on::<T, _, _>(context, one, &ones.row(0), zero, &mut y).unwrap();
+        ones.gemm_cl_into_on(context, one, &ones, zero, &mut c).unwrap();
+        ones.gemv_cl_into_on(context, one, &ones.row(0), zero, &mut y).unwrap();
         assert!(c.iter().chain(&y).all(|&value| value == T::real(n as f64)), "beta = 0");
 
         let mut c = ones.clone();
-        nan.gemm_cl_into_on::<T, _, _>(context, zero, &nan, two, &mut c).unwrap();
+        nan.gemm_cl_into_on(context, zero, &nan, two, &mut c).unwrap();
         assert_eq!(c, filled((n, n), 2.0), "alpha = 0");
 
         let (tall, wide) = (filled((n, 0), 1.0), filled((0, n), 1.0));
-        tall.gemm_cl_into_on::<T, _, _>(context, one, &wide, two, &mut c).unwrap();
+        tall.gemm_cl_into_on(context, one, &wide, two, &mut c).unwrap();
         assert_eq!(c, filled((n, n), 4.0), "k = 0");
         assert_eq!(tall.gemm_cl_on(context, &wide).unwrap(), filled((n, n), 0.0));
         assert_eq!(wide.gemm_cl_on(context, &ones).unwrap().dim(), (0, n));
@@ -53,7 +53,7 @@ fn unusual_views_are_followed<T: Number<Scalar: Number>>() {
     let view = |memory| ArrayView2::from_shape(shape, memory).unwrap();
     let mut output = ArrayViewMut2::from_shape(shape, &mut c[13..]).unwrap();
     let [one, zero] = [1.0, 0.0].map(T::Scalar::real);
-    view(&a[1..]).gemm_cl_into::<T, _, _>(one, &view(&b[7..]), zero, &mut output).unwrap();
+    view(&a[1..]).gemm_cl_into(one, &view(&b[7..]), zero, &mut output).unwrap();
     let expected = placed(13, &numbers(array![[19., 22.], [43., 50.]]));
     assert_eq!(bytemuck::cast_slice::<T, u8>(&c), bytemuck::cast_slice::<T, u8>(&expected));
 }

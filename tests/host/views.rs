@@ -76,6 +76,16 @@ fn every_storage_has_the_methods() -> Result<(), Error> {
 }
 
 #[test]
+fn types_are_inferred() -> Result<(), Error> {
+    let a = array![[1.0, 2.0], [3.0, 4.0]];
+    assert_eq!(a.gemm_cl(&a)?.to_string(), "[[7, 10],\n [15, 22]]");
+    let mut y = Array1::zeros(2);
+    a.gemv_cl_into(2.0, &array![1.0, 1.0], 0.0, &mut y)?;
+    assert_eq!(y.to_string(), "[6, 14]");
+    Ok(())
+}
+
+#[test]
 fn batches_broadcast() -> Result<(), Error> {
     let mut random = fastrand::Rng::with_seed(2);
     let (a, b) = (integers::<f32>(&mut random, [3, 30, 40]), integers(&mut random, [3, 40, 20]));

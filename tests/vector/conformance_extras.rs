@@ -70,6 +70,7 @@ fn for_each_shape<T: Number>(context: &Context, mut check: impl FnMut(&mut Draw<
             [2, 3, 5],
             [3, 64, 32],
             [1, 259, 131],
+            [1, 256, 256],
             [1, 3, 40_001],
             [1, 9000, 2],
         ],

@@ -50,7 +50,7 @@ fn element_wise<T: Number>(context: &Context) {
     });
 }
 
-fn reductions<T: Number<Real: Number>>(context: &Context) {
+pub fn reductions<T: Number<Real: Number>>(context: &Context) {
     let (prefix, real_prefix) = (T::PREFIX, T::Real::PREFIX);
     let to_real = |stem: &str| match T::TYPE.is_complex() {
         true => format!("{real_prefix}{prefix}{stem}"),

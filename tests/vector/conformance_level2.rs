@@ -170,7 +170,7 @@ fn gbmv<T: Number>(context: &Context) {
     }
 }
 
-fn symv<T: Number>(context: &Context) {
+pub fn symv<T: Number>(context: &Context) {
     for_each_half::<T>(context, |draw, half| {
         // The diagonal has imaginary parts, which must be ignored.
         let mut a = Stored::new(draw, half, Role::Input, Draw::number);
@@ -209,7 +209,7 @@ fn power_of_two<T: Number>(draw: &mut Draw<T>) -> T {
 }
 
 /// The solve undoes the product, so that its every step is exact too.
-fn trmv_and_trsv<T: Number>(context: &Context) {
+pub fn trmv_and_trsv<T: Number>(context: &Context) {
     for_each_half::<T>(context, |draw, half| {
         let options = [b'N', b'T', b'C'].map(|trans| [(trans, b'N'), (trans, b'U')]).concat();
         let some = [draw.pick(&options[..2]), draw.pick(&options[2..])];
@@ -265,7 +265,7 @@ fn triangular<T: Number>(
     }
 }
 
-fn ger<T: Number>(context: &Context) {
+pub fn ger<T: Number>(context: &Context) {
     let shapes: &[[usize; 2]] = sized(
         &[[0, 3], [1, 1], [5, 1], [1, 7], [67, 9]],
         &[[0, 3], [3, 0], [1, 1], [5, 1], [1, 7], [33, 31], [67, 300], [4100, 9], [17_000, 3]],

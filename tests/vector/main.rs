@@ -12,6 +12,7 @@ mod conformance_level1;
 mod conformance_level2;
 mod conformance_rotations;
 mod misuse;
+mod warming;
 
 use std::sync::LazyLock;
 

@@ -91,9 +91,13 @@ impl Planner<'_> {
         let shape = self.shape(map.input, map.output, 256);
         let has_parameters = map.operation == MapOperation::RotateModified;
         let [z, x, y] = simplify([if has_parameters { map.x } else { map.z }, map.x, map.y]);
-        let transposing = x.layout.shape[1] > 1
-            && [x, y].iter().any(|input| input.layout.strides[2] != 0 && !input.runs_along_rows());
-        let walk = Walk::new(self, shape, z.layout.shape, transposing);
+        let crosses = |input: &&Operand| input.layout.shape[1] > 1 && !input.runs_along_rows();
+        let crossing = [x, y]
+            .iter()
+            .filter(crosses)
+            .map(|input| input.layout.strides[2])
+            .find(|&stride| stride != 0);
+        let walk = Walk::new(self, shape, z.layout.shape, crossing);
         let [wide_x, wide_y, wide_z] = [x, y, z].map(|operand| self.is_wide(shape, &operand));
         let launch = walk
             .launch(Spec::Map(shape), shape, shape.groups(walk.tiles()))

@@ -60,7 +60,7 @@ impl Planner<'_> {
         let shape = self.shape(reduce.input, reduce.accumulator, 256);
         let keeps_order = reduction == Reduction::Peak || x.layout.is_empty();
         let [x, y] = if keeps_order { [x, y] } else { simplify([x, y]) };
-        let walk = Walk::new(self, shape, x.layout.shape, false);
+        let walk = Walk::new(self, shape, x.layout.shape, None);
 
         // Twelve groups fill a multiprocessor evenly whether it holds 3, 4 or 6 at a time.
         let wanted = if shape.is_serial() { 1024 } else { 12 * self.device.compute_units };

@@ -16,17 +16,21 @@ pub struct Walk {
 }
 
 impl Walk {
-    /// `transposing` says that an operand runs down the columns, which calls for squarer tiles.
-    pub fn new(planner: &Planner, shape: Shape, size: [usize; 3], transposing: bool) -> Self {
+    /// Where an operand runs down the columns, which calls for taller tiles, `crossing` is the
+    /// distance between its columns.
+    pub fn new(planner: &Planner, shape: Shape, size: [usize; 3], crossing: Option<isize>) -> Self {
         let (columns, run) = (size[2].max(1), DEPTH * shape.width);
         if !shape.is_serial() {
             // With four to a team, a warp reads and writes whole 32-byte sectors either way.
-            let widest = if transposing { shape.work_items.min(4) } else { shape.work_items };
+            let widest = crossing.map_or(shape.work_items, |_| shape.work_items.min(4));
             let team = columns.div_ceil(run).min(widest).next_power_of_two();
             return Self { size, tile: [shape.work_items / team, team * run], team };
         }
-        if transposing {
-            return Self { size, tile: [256, 128 / shape.number().size()], team: 1 };
+        if let Some(stride) = crossing {
+            // Columns a multiple of 1 KiB apart share cache sets, so only a few can be in use.
+            let collide = stride.trailing_zeros() + shape.input.size().ilog2() >= 10;
+            let tile = if collide { [512, shape.width] } else { [128, 256] };
+            return Self { size, tile, team: 1 };
         }
         let share = size.iter().product::<usize>() / (8 * planner.device.compute_units.max(1));
         let [least, most] = [64 << 10, 256 << 10].map(|bytes| bytes / shape.number().size());

@@ -54,7 +54,7 @@ impl Planner<'_> {
     /// The terms' x goes with the lines, and their y along them.
     fn update(&mut self, shape: Shape, a: Lines, hermitian: bool, one: Term, second: Option<Term>) {
         let two = second.unwrap_or(one);
-        let walk = Walk::new(self, shape, [1, a.count, a.columns], false);
+        let walk = Walk::new(self, shape, [1, a.count, a.columns], None);
         let launch = walk
             .launch(Spec::Update(shape), shape, shape.groups(walk.tiles()))
             .value(flags([

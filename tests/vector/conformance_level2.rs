@@ -34,9 +34,12 @@ fn for_each_half<T: Number>(context: &Context, mut check: impl FnMut(&mut Draw<T
         let storages = [&[Storage::Full, Storage::Full, Storage::Packed], &bands[..]].concat();
         for (index, storage) in storages.into_iter().enumerate() {
             for triangle in [Triangle::Lower, Triangle::Upper] {
-                draw.tidy = index == 0 || draw.rng.u8(..4) == 0;
+                // Contiguous packed storage comes nearest to being mistaken for full storage.
+                let essential = storage == Storage::Packed && triangle == Triangle::Lower;
+                draw.tidy = index == 0 || essential || draw.rng.u8(..4) == 0;
                 // The simulator has time for only a sample of the larger cases.
-                if n < 10 || draw.rng.usize(..sized(if n > 100 { 8 } else { 3 }, 1)) == 0 {
+                let sampled = draw.rng.usize(..sized(if n > 100 { 16 } else { 3 }, 1)) == 0;
+                if n < 10 || essential || sampled {
                     check(&mut draw, Half { n, triangle, storage });
                 }
             }

@@ -86,8 +86,9 @@ impl Lines {
 
     /// Whether a pack that starts at a multiple of its width can be moved by one access.
     pub(super) fn is_wide(&self, planner: &Planner, shape: Shape) -> bool {
-        let steps = [self.offset, self.line_stride, self.growth];
-        let aligned = steps.iter().all(|step| step % shape.width as i64 == 0);
+        // A GPU's wide path also takes the lines to be evenly spaced.
+        let steps = [self.offset, self.line_stride];
+        let aligned = self.growth == 0 && steps.iter().all(|step| step % shape.width as i64 == 0);
         self.stride == 1 && (shape.is_serial() || (planner.aligned && aligned))
     }
 }

@@ -4,11 +4,14 @@ INLINE bool takes_lanes(const Output* out) {
     return ALIGNED_LANES ? out->flags & ALIGNED_OUTPUT : out->column_stride == 1;
 }
 
+INLINE global output_t* lanes_at(const Output* out, long row, long column) {
+    return out->c + row * out->row_stride + column;
+}
+
 // Requires takes_lanes, and that all the elements are interior.
-INLINE void store_interior_results(const Output* out, long row, long column, Lanes sums) {
-    global output_t* c = out->c + row * out->row_stride + column;
+INLINE Lanes interior_results(const Output* out, long row, long column, Lanes sums) {
     Lanes x = scale_lanes(out->alpha, sums);
-    if (!is_zero(out->beta)) x += scale_lanes(out->beta, load_output_lanes(c));
+    if (!is_zero(out->beta)) x += scale_lanes(out->beta, load_output_lanes(lanes_at(out, row, column)));
 #if FUSED
     if (out->flags & HAS_BIAS) {
         Unpacked bias;
@@ -19,7 +22,11 @@ INLINE void store_interior_results(const Output* out, long row, long column, Lan
     ACTIVATE(Lanes, out->flags, x)
 #endif
 #endif
-    store_output_lanes(c, x);
+    return x;
+}
+
+INLINE void store_interior_results(const Output* out, long row, long column, Lanes sums) {
+    store_output_lanes(lanes_at(out, row, column), interior_results(out, row, column, sums));
 }
 
 // Writes those of the elements that are part of the output.

@@ -47,7 +47,9 @@ INLINE void store_tile(const Output* out, long row, long column, Lanes sums[ROWS
     bare.flags = 0;
     bool is_bare = !(out->flags & (HAS_BIAS | RELU | GELU));
     if (is_bare && takes_lanes(&bare) && is_interior(&bare, row, column, ROWS, PANEL)) {
-        EACH_ROW EACH_VECTOR store_interior_results(&bare, row + r, column + v * WIDTH, sums[r][v]);
+        // All loads go first: one that follows a store a multiple of 4 KB away would wait for it.
+        EACH_ROW EACH_VECTOR sums[r][v] = interior_results(&bare, row + r, column + v * WIDTH, sums[r][v]);
+        EACH_ROW EACH_VECTOR store_output_lanes(lanes_at(&bare, row + r, column + v * WIDTH), sums[r][v]);
     } else {
         Unpacked results[ROWS * VECTORS];
         EACH_ROW EACH_VECTOR results[r * VECTORS + v].lanes = sums[r][v];

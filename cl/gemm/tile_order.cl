@@ -1,6 +1,6 @@
-// Which TILE_M x TILE_N tile of C a work-group computes. Sizes must be under 2^30.
+// The order of the TILE_M x TILE_N tiles of C. Sizes must be under 2^30.
 
-// Work-groups go down this many tiles before moving right, so that those that run together
+// The order goes down this many tiles before moving right, so that those that run together
 // share their rows of A and columns of B in the device's cache.
 #define TILES_DOWN 16u
 
@@ -8,10 +8,10 @@ typedef struct {
     int output_matrix, matrix, row, column, first_k, depth;
 } Tile;
 
-INLINE Tile tile_of_group(long4 size, int splits, int split_depth) {
+INLINE Tile tile_numbered(uint number, long4 size, int splits, int split_depth) {
     uint down = ((uint)size.s1 + TILE_M - 1) / TILE_M, across = ((uint)size.s2 + TILE_N - 1) / TILE_N;
-    uint group = get_group_id(0), output_matrix = group / (down * across);
-    uint within = group - output_matrix * down * across, top = within / (TILES_DOWN * across) * TILES_DOWN;
+    uint output_matrix = number / (down * across);
+    uint within = number - output_matrix * down * across, top = within / (TILES_DOWN * across) * TILES_DOWN;
     uint height = min(TILES_DOWN, down - top), in_strip = within - top * across;
     Tile tile;
     tile.output_matrix = output_matrix;

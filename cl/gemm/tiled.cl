@@ -23,7 +23,7 @@ INLINE void multiply_tiles(Lanes sums[ITEM_M][VECTORS_N], const local Unpacked* 
 
 KERNEL(WORK_ITEMS) ENTRY(PRODUCT_PARAMETERS) {
     local Unpacked a_tiles[2][TILE_K * PITCH_a], b_tiles[2][TILE_K * PITCH_b];
-    Tile tile = tile_of_group(size, splits, split_depth);
+    Tile tile = tile_numbered(get_group_id(0), size, splits, split_depth);
     Output out = OUTPUT_OF_MATRIX(tile.output_matrix);
     if (!touches_band(&out, tile.row, tile.column, TILE_M, TILE_N)) return;
 

@@ -10,13 +10,11 @@
 #define LINE_OF(row) (K_MAJOR ? (row) : (row) / TILE_K * TILE_K)
 #define K_OF(row) (K_MAJOR ? 0 : (row) % TILE_K)
 
-enum { NAME(IS_K_MAJOR) = K_MAJOR };
-
 // The byte offset of an element in the factor's part of a stage.
 INLINE uint NAME(place)(uint line, uint k) {
     uint row = K_MAJOR ? line : line / TILE_K * TILE_K + k, column = K_MAJOR ? k : line % TILE_K;
     // The first is the matrix units' own pattern; the other suits the plain loads of f64.
-    uint swizzle = K_MAJOR || INPUT_BYTES < 8 ? row % 8 : k / (TILE_K / 4) * 2;
+    uint swizzle = INPUT_BYTES < 8 ? row % 8 : row % 2 * 4 + (row & 2);
     return row * 128 + (column * INPUT_BYTES ^ swizzle * 16);
 }
 

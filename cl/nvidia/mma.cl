@@ -5,7 +5,7 @@
 
 KERNEL(WORK_ITEMS) ENTRY(PRODUCT_PARAMETERS) {
     local uint4 memory[LOCAL_BYTES / 16] __attribute__((aligned(128)));
-    Tile tile = tile_of_group(size, splits, split_depth);
+    Tile tile = tile_numbered(get_group_id(0), size, splits, split_depth);
     Output out = OUTPUT_OF_MATRIX(tile.output_matrix);
     if (!touches_band(&out, tile.row, tile.column, TILE_M, TILE_N)) return;
 

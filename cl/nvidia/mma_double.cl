@@ -1,7 +1,4 @@
 // One warp's share of a stage in f64, real or complex.
-//
-// The order of k within a stage is free if A and B agree, so each thread takes a quarter of it in
-// one piece, two values of k for each instruction.
 
 // sums += A B, for a 16 x 8 block and 8 of k. `top` and `bottom` are two rows of A.
 INLINE double4 multiply_add_block(double2 top, double2 bottom, double2 b, double4 sums) {
@@ -22,11 +19,9 @@ INLINE double4 multiply_add_block(double2 top, double2 bottom, double2 b, double
     return (double4)(s0, s1, s2, s3);
 }
 
-// One line at k and k + 1.
+// One line at k and k + 4. Single loads land in the registers that the instruction wants.
 #define NUMBER_AT(factor, stage, line, k) (*(const local Number*)(stage + place_##factor(line, k)))
-#define LOAD_PAIR(factor, stage, line, k) \
-    (PARTS == 1 && IS_K_MAJOR_##factor ? *(const local Pair*)(stage + place_##factor(line, k)) \
-                                     : (Pair)(NUMBER_AT(factor, stage, line, k), NUMBER_AT(factor, stage, line, k + 1)))
+#define LOAD_PAIR(factor, stage, line, k) (Pair)(NUMBER_AT(factor, stage, line, k), NUMBER_AT(factor, stage, line, k + 4))
 
 #if PARTS == 2
 // Flipping the bit keeps the f64 units free.
@@ -35,8 +30,8 @@ INLINE double2 negated_if(bool wanted, double2 x) { return as_double2(as_ulong2(
 
 INLINE void multiply_stage(Number sums[BLOCKS_M][BLOCKS_N][4], const local uchar* stage, uint row, uint column, int flags) {
     uint lane = get_local_id(0) % 32;
-    UNROLL for (int step = 0; step < TILE_K / 4; step += 2) {
-        uint k = lane % 4 * (TILE_K / 4) + step;
+    UNROLL for (int step = 0; step < TILE_K; step += 8) {
+        uint k = lane % 4 + step;
         Pair b[BLOCKS_N];
         UNROLL for (int j = 0; j < BLOCKS_N; j++) b[j] = LOAD_PAIR(b, stage + TILE_M * 128, column + 8 * j + lane / 4, k);
         UNROLL for (int i = 0; i < BLOCKS_M; i++) {

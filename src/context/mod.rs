@@ -59,7 +59,7 @@ impl Context {
 
     pub(crate) fn over(queue: Queue, settings: Settings) -> Result<Self> {
         let queue = Arc::new(queue);
-        let counter = queue.allocate(size_of::<u32>())?;
+        let counter = queue.allocate(128 + 256 * queue.device().compute_units)?;
         queue.clear(&counter)?;
         Ok(Self(Arc::new(Shared {
             cache: KernelCache::new(queue.clone(), &settings),

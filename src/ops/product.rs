@@ -111,31 +111,67 @@ pub(crate) fn is_refusal(error: &Error) -> bool {
 mod tests {
     use half::f16;
 
+    use super::*;
     use crate::array::Matrix;
-    use crate::context::Context;
+    use crate::capabilities::Device;
     use crate::element::ElementType;
-    use crate::kernels::gemm::{Choice, Family};
-    use crate::problem::GemmProblem;
+    use crate::kernels::gemm::{Choice, plan_product};
+    use crate::settings::DiskCacheMode;
     use crate::tuning::ShapeClass;
 
-    /// Only Hopper can build the first kernel, and no device has room for the second.
+    const WGMMA: &str = "family = 'wgmma'\ntile_m = 64\ntile_n = 64\nstages = 4";
+
+    fn problem() -> GemmProblem {
+        GemmProblem::dense(ElementType::F16, [1, 8, 8, 8], [false; 2])
+            .unwrap()
+            .normalised()
+            .unwrap()
+    }
+
+    fn choice(kernel: &str) -> Choice {
+        toml::from_str::<Family>(kernel).unwrap().into()
+    }
+
+    fn first_spec(device: &Device, kernel: &str) -> KernelSpec {
+        plan_product(device, &problem(), choice(kernel), 0).unwrap().launches[0].spec
+    }
+
     #[test]
-    fn a_kernel_that_the_device_refuses_gives_way_to_another() -> crate::Result<()> {
-        for kernel in [
-            "family = 'wgmma'\ntile_m = 128\ntile_n = 256\nstages = 12",
-            "family = 'tiled'\ntile_m = 256\ntile_n = 256\ntile_k = 4\nitem_m = 1\nitem_n = 1",
-        ] {
-            let (context, family) = (Context::new()?, toml::from_str::<Family>(kernel).unwrap());
-            let problem =
-                GemmProblem::dense(ElementType::F16, [1, 8, 8, 8], [false; 2])?.normalised()?;
-            context.selector().set_tuned(ShapeClass::of(&problem), Some(Choice::from(family)));
-            assert_eq!(context.selector().plan(&problem, 1 << 20).0.family, family);
+    fn a_kernel_that_fails_its_check_or_a_limit_gives_way_to_another() -> Result<()> {
+        let context =
+            Context::builder().disk_cache(DiskCacheMode::Off).vendor_kernels(true).build()?;
+        context.cache().verdict(&first_spec(context.device(), WGMMA), || Ok(false))?;
+        let too_many_work_items =
+            "family = 'tiled'\ntile_m = 128\ntile_n = 128\ntile_k = 4\nitem_m = 1\nitem_n = 1";
+        for refused in [choice(WGMMA), choice(too_many_work_items)] {
+            context.selector().set_tuned(ShapeClass::of(&problem()), Some(refused));
+            assert_eq!(context.selector().plan(&problem(), 0).0, refused);
 
             let a = Matrix::from_slice(&context, [8, 8], &[f16::from_f32(3.0); 64])?;
             let mut c = Matrix::zeros(&context, [8, 8])?;
             context.gemm(1.0, &a, &a, 0.0, &mut c)?;
             assert_eq!(c.to_vec()?, [f16::from_f32(72.0); 64]);
-            assert_ne!(context.selector().plan(&problem, 1 << 20).0.family, family);
+            assert_ne!(context.selector().plan(&problem(), 0).0, refused);
+        }
+        Ok(())
+    }
+
+    /// A portable kernel stands in for the vendor's, which this device may not have.
+    #[test]
+    fn the_known_product_tells_a_right_kernel_from_a_wrong_one() -> Result<()> {
+        let (context, hopper) = (Context::new()?, Device::simulated_hopper());
+        let KernelSpec::Gemm(Spec::Nvidia(spec)) = first_spec(&hopper, WGMMA) else {
+            panic!("not wgmma")
+        };
+        let mut known = KnownProduct::new(&hopper, &spec).unwrap();
+        let whole = known.problem;
+        for (problem, is_right) in [
+            (whole, true),
+            (whole.over_depth(8..whole.k()), false),
+            (whole.block(0..1, 0..64, 0..72), false),
+        ] {
+            known.plan = context.selector().plan(&problem, 1 << 20).1;
+            assert_eq!(context.reproduces::<f16, f16>(&known)?, is_right);
         }
         Ok(())
     }

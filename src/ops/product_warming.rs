@@ -17,7 +17,7 @@ const SAMPLE_BYTES: usize = 16 * 129 * 16;
 
 impl Context {
     /// Compiles every program that products of `element` can use, whatever their shape or layout.
-    /// `fused` chooses those with a bias, an activation or a triangle. `progress` is told how many
+    /// `fused` adds those with a bias, an activation or a triangle. `progress` is told how many
     /// of how many steps are done.
     pub(crate) fn warm_products(
         &self,
@@ -61,7 +61,13 @@ pub(super) fn covering_plans(
     };
     let (mut plans, mut seen) = (Vec::new(), HashSet::new());
     for &precision in precisions {
-        let samples = samples(Arithmetic { element, precision }, fused)?;
+        let mut samples = dense_samples(Arithmetic { element, precision })?;
+        if fused {
+            // These come on top: a fused product that is cut along k uses the unfused kernels too.
+            let banded =
+                |sample: &GemmProblem| GemmProblem { band: Some(Band::EVERYTHING), ..*sample };
+            samples.extend(samples.iter().map(banded).collect::<Vec<_>>());
+        }
         for family in selector.families(Arithmetic { element, precision }) {
             let choices =
                 [(1, false), (2, true)].map(|(splits, repack)| Choice { family, splits, repack });
@@ -84,7 +90,7 @@ pub(super) fn covering_plans(
 }
 
 /// Matrices and vectors, aligned and not, in each layout and with each type of output.
-fn samples(arithmetic: Arithmetic, fused: bool) -> Result<Vec<GemmProblem>> {
+fn dense_samples(arithmetic: Arithmetic) -> Result<Vec<GemmProblem>> {
     let Arithmetic { element, precision } = arithmetic;
     let mut samples = Vec::new();
     for sizes in [[1, 8, 8, 128], [1, 9, 9, 129], [1, 8, 1, 128], [1, 9, 1, 129]] {
@@ -93,11 +99,9 @@ fn samples(arithmetic: Arithmetic, fused: bool) -> Result<Vec<GemmProblem>> {
                 .into_iter()
                 .flat_map(|output| [(output, true), (output, false)])
             {
-                let band = fused.then_some(Band::EVERYTHING);
                 let dense = GemmProblem::dense(element, sizes, transposed)?;
                 samples.push(
-                    GemmProblem { output, precision, band, aligned_buffers, ..dense }
-                        .normalised()?,
+                    GemmProblem { output, precision, aligned_buffers, ..dense }.normalised()?,
                 );
             }
         }

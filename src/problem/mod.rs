@@ -17,7 +17,8 @@ pub enum Slot {
     Operand(usize),
     /// The context's scratch buffer.
     Scratch,
-    /// The context's task counter: one `uint` that is zero between launches.
+    /// The context's task counter: one `uint` that is zero between launches. From byte 128 on,
+    /// each compute unit has 256 bytes that a kernel may use until it ends.
     Counter,
 }
 

@@ -60,11 +60,11 @@ impl Teams {
         let (along_k, full) = (a.runs_along_rows(), 16 / problem.input.size());
         let vectorised = match along_k {
             true => {
-                problem.k() % full == 0
+                problem.k().is_multiple_of(full)
                     && problem.is_aligned(&a, full)
                     && problem.is_aligned(&x, full)
             }
-            false => problem.m() % full == 0 && problem.is_aligned(&a.transposed(), full),
+            false => problem.m().is_multiple_of(full) && problem.is_aligned(&a.transposed(), full),
         };
         let width = if vectorised { full } else { 1 };
         let (rows_per_team, k_per_load) = if along_k { (1, width) } else { (width, 1) };

@@ -50,7 +50,7 @@ impl Parameters {
     fn vector_axis(&self, problem: &GemmProblem, factor: &Operand) -> Option<bool> {
         let width = self.width(problem.input);
         // A repacked factor is padded to whole vectors.
-        let whole = factor.layout.shape[1] % width == 0 || factor.slot == Slot::Scratch;
+        let whole = factor.layout.shape[1].is_multiple_of(width) || factor.slot == Slot::Scratch;
         if problem.is_aligned(factor, width) {
             Some(true)
         } else {

@@ -27,7 +27,7 @@ impl MmaParameters {
     pub(super) fn geometry(&self) -> Geometry {
         let Self { tile_m, tile_n, warp_m, warp_n, stages } = *self;
         let work_items = 32 * (tile_m / warp_m) * (tile_n / warp_n);
-        Geometry { tile_m, tile_n, stages, work_items, slack: 0 }
+        Geometry { tile_m, tile_n, stages, work_items, slack: 0, persistent: false }
     }
 
     pub(super) fn append(&self, source: &mut Source, spec: &Spec) {
@@ -67,7 +67,7 @@ impl MainLoop for MmaParameters {
     }
 
     fn repacking(&self, problem: &GemmProblem, _: bool) -> [Option<Repack>; 2] {
-        super::repacking(problem)
+        super::repacking(problem, false)
     }
 
     fn launch(&self, _: &mut Plan, job: &Job<'_>) -> Option<Launch> {

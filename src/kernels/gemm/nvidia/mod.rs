@@ -18,7 +18,7 @@ use super::repack::Repack;
 use crate::capabilities::Device;
 use crate::element::ElementType;
 use crate::kernels::{Launch, Source, pieces};
-use crate::problem::{GemmProblem, Operand, Precision};
+use crate::problem::{GemmProblem, Operand, Precision, Slot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Unit {
@@ -44,15 +44,21 @@ struct Geometry {
     tile_n: usize,
     stages: usize,
     work_items: usize,
-    /// Room for aligning the ring.
+    /// Local memory beside the ring.
     slack: usize,
+    /// Whether work-groups loop over the tiles, fed by the tensor copy engine.
+    persistent: bool,
 }
 
 impl Geometry {
-    /// The ring of stages, which later holds the tile's sums.
+    /// The ring of stages later holds the tile's sums, unless the next tile is already in it.
     fn local_bytes(&self, element: ElementType) -> usize {
         let ring = self.stages * (self.tile_m + self.tile_n) * 128 + self.slack;
-        ring.max(self.tile_m * (self.tile_n + 8) * element.scalar().size())
+        if self.persistent {
+            ring
+        } else {
+            ring.max(self.tile_m * (self.tile_n + 8) * element.scalar().size())
+        }
     }
 
     fn check(&self, device: &Device, arithmetic: Arithmetic) -> Result<(), String> {
@@ -60,8 +66,8 @@ impl Geometry {
         let capability = device.compute_capability.filter(|&(major, _)| major >= 8);
         let capability =
             capability.ok_or("it needs an NVIDIA device of compute capability 8.0 or later")?;
-        // The data-centre chips have more local memory, and full-rate f64 units.
-        let (kib, fast_double) = match capability {
+        // The data-centre chips have more local memory, and far faster f64 and TF32 units.
+        let (kib, is_data_centre) = match capability {
             (8, 0) => (163, true),
             (9 | 10, 0) => (227, true),
             _ => (99, false),
@@ -71,12 +77,16 @@ impl Geometry {
             !single || arithmetic.precision != Precision::Ieee,
             "matrix units have no IEEE single precision",
         )?;
-        demand(!is_double || fast_double, "this device's f64 matrix units are slow")?;
+        let demanding = is_double || arithmetic.precision == Precision::Split;
+        demand(
+            !demanding || is_data_centre,
+            "this device's matrix units are too slow for that type",
+        )?;
         let least = (128 / arithmetic.element.size()).max(self.work_items / 8);
-        let sides = self.tile_m % least == 0 && self.tile_n % least == 0;
+        let sides = self.tile_m.is_multiple_of(least) && self.tile_n.is_multiple_of(least);
         demand(sides, format_args!("tile_m and tile_n must be multiples of {least} here"))?;
         let vectors = self.tile_n * arithmetic.element.scalar().size() / 16;
-        demand(self.work_items % vectors == 0, "tile_n is too wide for the work-group")?;
+        demand(self.work_items.is_multiple_of(vectors), "tile_n is too wide for the work-group")?;
         let bytes = self.local_bytes(arithmetic.element);
         demand(
             bytes <= kib << 10,
@@ -95,7 +105,8 @@ impl Unit {
 
     fn launch(self, job: &Job<'_>) -> Option<Launch> {
         let (problem, geometry) = (job.problem, self.geometry());
-        let [a, b] = problem.factors().map(|factor| dense_axis(problem, &factor));
+        let [a, b] =
+            problem.factors().map(|factor| dense_axis(problem, &factor, geometry.persistent));
         let spec = Spec {
             epilogue: Epilogue::of(problem),
             precision: problem.precision,
@@ -103,24 +114,38 @@ impl Unit {
             k_major: [a?, b?],
             wide_double_mma: job.device.compute_capability >= Some((9, 0)),
         };
-        let groups = job.tiles(geometry.tile_m, geometry.tile_n)?;
-        Some(job.launch(super::Spec::Nvidia(spec), groups, geometry.work_items))
+        let (spec, tiles) =
+            (super::Spec::Nvidia(spec), job.tiles(geometry.tile_m, geometry.tile_n)?);
+        if !geometry.persistent {
+            return Some(job.launch(spec, tiles, geometry.work_items));
+        }
+        let launch =
+            job.launch(spec, tiles.min(job.device.compute_units), geometry.work_items + 32);
+        Some(launch.buffer(Slot::Counter).value(tiles as u32))
     }
 }
 
 /// Whether k is the axis along which a factor can be copied 16 bytes at a time, if there is one.
-fn dense_axis(problem: &GemmProblem, factor: &Operand) -> Option<bool> {
-    let chunk = 16 / problem.input.size();
-    let along_k = problem.is_aligned(factor, chunk);
-    (along_k || problem.is_aligned(&factor.transposed(), chunk)).then_some(along_k)
+/// The tensor copy engine of the `persistent` kernel also wants rows that follow each other.
+fn dense_axis(problem: &GemmProblem, factor: &Operand, persistent: bool) -> Option<bool> {
+    let fits = |rows: &Operand| {
+        let [batch_stride, row_stride, _] = rows.layout.strides.map(|stride| stride as i64);
+        let least = i64::from(rows.layout.shape[1] > 1);
+        let forwards =
+            (0..1 << 36).contains(&batch_stride) && (least..1 << 36).contains(&row_stride);
+        problem.is_aligned(rows, 16 / problem.input.size()) && (forwards || !persistent)
+    };
+    (fits(factor) || fits(&factor.transposed())).then(|| fits(factor))
 }
 
-fn repacking(problem: &GemmProblem) -> [Option<Repack>; 2] {
+fn repacking(problem: &GemmProblem, persistent: bool) -> [Option<Repack>; 2] {
     problem.factors().map(|factor| match problem.precision {
         // The units would truncate f32, and take it only with k dense.
         Precision::Tf32 => Some(Repack::Round),
         Precision::Split => Some(Repack::Split),
-        Precision::Ieee => dense_axis(problem, &factor).is_none().then_some(Repack::Align),
+        Precision::Ieee => {
+            dense_axis(problem, &factor, persistent).is_none().then_some(Repack::Align)
+        }
     })
 }
 
@@ -148,17 +173,17 @@ impl Spec {
             .flag("SPLIT", self.precision == Precision::Split)
             .piece(pieces::GEMM_TILE_ORDER)
             .piece(pieces::NVIDIA_COMMON);
-        for (name, extent, k_major) in [
-            ("name##_a", geometry.tile_m, self.k_major[0]),
-            ("name##_b", geometry.tile_n, self.k_major[1]),
-        ] {
-            let k_major = u8::from(k_major);
-            source.instance(
-                pieces::NVIDIA_LOADER,
-                &[("NAME(name)", &name), ("EXTENT", &extent), ("K_MAJOR", &k_major)],
-            );
+        source.flag("IS_K_MAJOR_a", self.k_major[0]).flag("IS_K_MAJOR_b", self.k_major[1]);
+        if !geometry.persistent {
+            for (factor, extent) in [("a", "TILE_M"), ("b", "TILE_N")] {
+                let (name, k_major) = (format!("name##_{factor}"), format!("IS_K_MAJOR_{factor}"));
+                source.instance(
+                    pieces::NVIDIA_LOADER,
+                    &[("NAME(name)", &name), ("EXTENT", &extent), ("K_MAJOR", &k_major)],
+                );
+            }
+            source.piece(pieces::NVIDIA_PIPELINE);
         }
-        source.piece(pieces::NVIDIA_PIPELINE);
         match self.unit {
             Unit::Mma(parameters) => parameters.append(&mut source, self),
             Unit::Wgmma(parameters) => parameters.append(&mut source, self),

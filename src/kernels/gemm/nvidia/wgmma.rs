@@ -22,12 +22,18 @@ pub struct WgmmaParameters {
     pub tile_n: usize,
     /// Tiles of the operands in local memory at once.
     pub stages: usize,
+    /// Whether one work-group on each multiprocessor loops over the tiles, fed by the tensor copy
+    /// engine. It is faster on large products, but takes longer to start.
+    #[serde(default)]
+    pub persistent: bool,
 }
 
 impl WgmmaParameters {
     pub(super) fn geometry(&self) -> Geometry {
-        let Self { tile_m, tile_n, stages } = *self;
-        Geometry { tile_m, tile_n, stages, work_items: 2 * tile_m, slack: 1024 }
+        let Self { tile_m, tile_n, stages, persistent } = *self;
+        // Aligning the ring; then each warp's buffer for its sums, and the barriers.
+        let slack = 1024 + if persistent { tile_m / 16 * 8 * 72 * 4 + stages * 16 } else { 0 };
+        Geometry { tile_m, tile_n, stages, work_items: 2 * tile_m, slack, persistent }
     }
 
     pub(super) fn append(&self, source: &mut Source, spec: &Spec) {
@@ -51,7 +57,12 @@ impl WgmmaParameters {
                     sums + 1
                 ),
             )
-            .piece(pieces::NVIDIA_WGMMA);
+            .piece(pieces::NVIDIA_WGMMA_STAGE);
+        if self.persistent {
+            source.piece(pieces::NVIDIA_TENSOR_COPY).piece(pieces::NVIDIA_WGMMA_PERSISTENT);
+        } else {
+            source.piece(pieces::NVIDIA_WGMMA);
+        }
         source.rewrite = Some(ptx::retarget_for_hopper);
     }
 }
@@ -64,7 +75,7 @@ impl MainLoop for WgmmaParameters {
         // A split product keeps two sets of sums in registers.
         let widest =
             if arithmetic.precision == Precision::Split || self.tile_m > 128 { 128 } else { 256 };
-        demand_power_of_two("tile_n", self.tile_n, 32, widest)?;
+        demand_power_of_two("tile_n", self.tile_n, 64, widest)?;
         demand((3..=12).contains(&self.stages), "stages must be from 3 to 12")?;
         self.geometry().check(device, arithmetic)
     }
@@ -74,7 +85,7 @@ impl MainLoop for WgmmaParameters {
     }
 
     fn repacking(&self, problem: &GemmProblem, _: bool) -> [Option<Repack>; 2] {
-        super::repacking(problem)
+        super::repacking(problem, self.persistent)
     }
 
     fn launch(&self, _: &mut Plan, job: &Job<'_>) -> Option<Launch> {

@@ -31,12 +31,14 @@ INLINE Lanes scale_lanes(Number factor, Lanes x) {
 
 #endif
 
+// Adds in pairs: first the two halves, then the halves of that, and so on.
 INLINE Number sum_of_lanes(Lanes x) {
     Unpacked parts = {x};
-    UNROLL for (int half_width = WIDTH / 2; half_width > 0; half_width /= 2) {
-        UNROLL for (int i = 0; i < WIDTH / 2; i++) {
-            if (i < half_width) parts.at[i] += parts.at[i + half_width];
-        }
-    }
+#define FOLD(half_width) UNROLL for (int i = 0; i < half_width; i++) parts.at[i] += parts.at[i + half_width];
+    if (WIDTH > 8) { FOLD(WIDTH / 2) }
+    if (WIDTH > 4) { FOLD(4) }
+    if (WIDTH > 2) { FOLD(2) }
+    if (WIDTH > 1) { FOLD(1) }
+#undef FOLD
     return parts.at[0];
 }

@@ -4,6 +4,9 @@
 // a * b + c may be one fused operation. fma() would be emulated where the hardware has none.
 #pragma OPENCL FP_CONTRACT ON
 
+// Unrolling is a wish. Some drivers print on stderr when it is not granted, even with -w.
+#pragma clang diagnostic ignored "-Wpass-failed"
+
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")

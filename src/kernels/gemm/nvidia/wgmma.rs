@@ -61,7 +61,8 @@ impl WgmmaParameters {
         if self.persistent {
             source.piece(pieces::NVIDIA_TENSOR_COPY).piece(pieces::NVIDIA_WGMMA_PERSISTENT);
         } else {
-            source.piece(pieces::NVIDIA_WGMMA);
+            let blocks: String = (0..n / 8).map(|block| format!(" STEP({block})")).collect();
+            source.define("FOR_EACH_BLOCK(STEP)", blocks).piece(pieces::NVIDIA_WGMMA);
         }
         source.rewrite = Some(ptx::retarget_for_hopper);
     }

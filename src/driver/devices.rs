@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use opencl3::device::{self as cl, get_device_data, get_device_ids};
-use opencl3::error_codes::CL_PLATFORM_NOT_FOUND_KHR;
+use opencl3::error_codes::{CL_PLATFORM_NOT_FOUND_KHR, DLOPEN_FUNCTION_NOT_AVAILABLE};
 use opencl3::platform::platform::{
     CL_PLATFORM_NAME, CL_PLATFORM_VERSION, get_platform_data, get_platform_ids,
 };
@@ -11,7 +11,10 @@ use opencl3::types::{cl_device_id, cl_platform_id};
 
 use super::failed;
 use crate::capabilities::{Device, DeviceKind};
-use crate::error::Result;
+use crate::error::{Error, Result};
+
+/// The files that opencl3 tries before the system's loader, with `;` between them.
+const LOADER_VARIABLE: &str = "OPENCL_DYLIB_PATH";
 
 /// A device and what is known of it.
 #[derive(Clone, Debug)]
@@ -31,10 +34,34 @@ pub fn devices() -> Result<&'static [DeviceHandle]> {
     // PoCL: threads that list devices together for the first time see none.
     static DEVICES: OnceLock<Result<Vec<DeviceHandle>, i32>> = OnceLock::new();
     let listed = DEVICES.get_or_init(list).as_deref();
-    listed.map_err(|&code| failed("clGetPlatformIDs")(code))
+    listed.map_err(|&code| match std::env::var_os(LOADER_VARIABLE) {
+        Some(value) if code == DLOPEN_FUNCTION_NOT_AVAILABLE => Error::setting(
+            LOADER_VARIABLE,
+            &value.to_string_lossy(),
+            "an OpenCL library that can be loaded; correct it, or unset it to use the system's",
+        ),
+        _ => failed("clGetPlatformIDs")(code),
+    })
+}
+
+/// Whether a loader was named and cannot be had. opencl3 would use the system's without a word.
+#[cfg(unix)]
+fn named_loader_is_missing() -> bool {
+    let loads = |path: &str| {
+        // SAFETY: opencl3 is about to load the same file, and never closes it either.
+        let open =
+            |path: std::ffi::CString| unsafe { libc::dlopen(path.as_ptr(), libc::RTLD_LAZY) };
+        std::ffi::CString::new(path).is_ok_and(|path| !open(path).is_null())
+    };
+    std::env::var_os(LOADER_VARIABLE)
+        .is_some_and(|paths| !paths.to_str().is_some_and(|paths| paths.split(';').any(loads)))
 }
 
 fn list() -> Result<Vec<DeviceHandle>, i32> {
+    #[cfg(unix)]
+    if named_loader_is_missing() {
+        return Err(DLOPEN_FUNCTION_NOT_AVAILABLE);
+    }
     let platforms = match get_platform_ids() {
         Err(CL_PLATFORM_NOT_FOUND_KHR) => Vec::new(),
         other => other?,

@@ -25,6 +25,15 @@ fn a_machine_without_a_driver_is_told_what_to_install() {
     fails(&mut command, &["no OpenCL device", "pocl-opencl-icd"]);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_named_loader_that_cannot_be_used_is_an_error() {
+    for path in ["/no/such/libOpenCL.so", "", "libm.so.6"] {
+        fails(kilnblas("devices").env("OPENCL_DYLIB_PATH", path), &["OPENCL_DYLIB_PATH", "unset"]);
+    }
+    succeeds(kilnblas("devices").env("OPENCL_DYLIB_PATH", "/no/such/libOpenCL.so;libOpenCL.so.1"));
+}
+
 #[test]
 fn a_bad_device_or_setting_is_explained() {
     fails(&mut kilnblas("devices --device abacus"), &["abacus", "KILNBLAS_DEVICE"]);

@@ -1,4 +1,55 @@
-//! A BLAS for any OpenCL device.
+//! A BLAS for any OpenCL device. Kernels are generated for the device, compiled once, and kept in
+//! memory and on disk.
+//!
+//! [`GemmCl`] multiplies the arrays of ndarray 0.17 on the default device:
+//!
+//! ```
+//! use kilnblas::GemmCl;
+//! use ndarray::array;
+//!
+//! let a = array![[1.0_f32, 2.0], [3.0, 4.0]];
+//! assert_eq!(a.gemm_cl(&a.t())?, array![[5.0, 11.0], [11.0, 25.0]]);
+//! # Ok::<(), kilnblas::Error>(())
+//! ```
+//!
+//! Data that is used more than once should stay on the device. There every routine is a method of
+//! [`Context`], and views take the place of BLAS's flags, increments and leading dimensions:
+//!
+//! ```
+//! use kilnblas::{Context, Matrix, Triangle, Vector};
+//!
+//! let ctx = Context::new()?;
+//! let a = Matrix::from_slice(&ctx, [2, 2], &[1.0_f32, 2.0, 3.0, 4.0])?;
+//! let mut c = Matrix::zeros(&ctx, [2, 2])?;
+//! ctx.gemm(1.0, &a, a.view().t(), 0.0, &mut c)?;
+//!
+//! let mut x = Vector::from_slice(&ctx, [2], &[5.0, 61.0])?;
+//! ctx.trsv(c.view().triangular(Triangle::Lower)?, &mut x)?;
+//! assert_eq!(x.to_vec()?, [1.0, 2.0]);
+//! # Ok::<(), kilnblas::Error>(())
+//! ```
+//!
+//! Routines queue their work in order and return; reading a result waits for it. Bad input is an
+//! [`Error`] that names the argument, and leaves the outputs as they were.
+//!
+//! One method serves all the BLAS names that differ only in type, symmetry or storage: `zhpmv` is
+//! [`Context::symv`] on a [`hermitian_packed`](View::hermitian_packed) view. To find a routine,
+//! search for its BLAS name without the letter of its type.
+//!
+//! | For | Start at |
+//! | --- | --- |
+//! | ndarray's arrays | [`GemmCl`], [`HostGemm`], [`DeviceArray::from_ndarray`] |
+//! | devices and settings | [`devices`], [`ContextBuilder`] |
+//! | arrays on the device | [`DeviceArray`], [`View`], [`ViewMut`], [`Element`] |
+//! | matrices with structure | [`SymmetricView`], [`TriangularView`], [`BandedView`] |
+//! | levels 1, 2 and 3, and beyond | [`Context`]; [`Factor`] for scalars that stay on the device |
+//! | batches, bias, activations, precision | [`Gemm`] |
+//! | the caches | [`KernelCache`], [`DiskCache`], [`Context::warm`] |
+//! | tuning | [`Context::tune`], [`Context::explain`] |
+//! | your own kernels, through the caches | [`ProgramSource`] |
+//! | your own queue and buffers | [`ContextBuilder::build_on_queue`], [`ExternalBuffer`] |
+//!
+//! The default feature `cli` builds the `kilnblas` command; the library does not need it.
 
 mod array;
 mod cache;
@@ -22,26 +73,42 @@ mod tuning;
 mod user_program;
 mod warm;
 
+pub use error::{Error, Result};
+
+// Devices and settings.
+pub use capabilities::{Device, DeviceKind};
+pub use context::{Context, ContextBuilder, devices};
+pub use settings::DiskCacheMode;
+
+// Numbers.
+pub use element::{BlasElement, Element, ElementType, OutputOf, RealElement};
 pub use half::{bf16, f16};
 pub use num_complex::{Complex32, Complex64};
 
+// Arrays on the device.
+pub use array::structure::{
+    BandedView, CompactStorage, FullStorage, SymmetricView, SymmetricViewMut, TriangularView,
+    TriangularViewMut,
+};
 pub use array::{Batch, DeviceArray, Matrix, Vector, View, ViewMut};
-pub use cache::KernelCache;
-pub use capabilities::{Device, DeviceKind};
-pub use context::{Context, ContextBuilder, devices};
-pub use element::{BlasElement, Element, ElementType, OutputOf, RealElement};
-pub use error::{Error, Result};
-pub use ops::Gemm;
-pub use problem::{Activation, Precision, Triangle};
-pub use settings::DiskCacheMode;
 
-pub use cache::exports::*;
-pub use interop::exports::*;
-pub use ndarray_ext::exports::*;
-pub use ops::level1::exports::*;
-pub use ops::level2::exports::*;
-pub use ops::level3::exports::*;
-pub use store::exports::*;
-pub use tune::exports::*;
-pub use user_program::exports::*;
-pub use warm::exports::*;
+// What the routines take. The routines themselves are methods of `Context`.
+pub use ops::Gemm;
+pub use ops::level1::{Factor, FactorOf};
+pub use ops::level3::Side;
+pub use problem::{Activation, Precision, Triangle};
+
+// Arrays on the host.
+pub use ndarray_ext::{GemmCl, HostGemm};
+
+// The caches.
+pub use cache::{CacheEntry, CacheStats, KernelCache};
+pub use store::{DiskCache, DiskEntry, DiskFault, DiskRemoval, DiskStats};
+pub use warm::WarmProgress;
+
+// Tuning.
+pub use tune::{ExplainedLaunch, Explanation, TuneOptions, TuneProgress, TuneResult, Workload};
+
+// An application's own OpenCL code.
+pub use interop::{Event, ExternalBuffer};
+pub use user_program::{Kernel, Launch, Program, ProgramSource};

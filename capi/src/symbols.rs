@@ -84,10 +84,10 @@ export!(ordered level2::triangular::<T, false>,
 export!(ordered level2::triangular::<T, true>,
     (uplo: Uplo, trans: Trans, diag: Diag, n: Int, a: In<T>, lda: Int, x: Out<T>, incx: Int):
     "strsv" f32, "dtrsv" f64, "ctrsv" C32, "ztrsv" C64);
-export!(ordered level2::triangular_band::<T, false>,
+export!(ordered level2::triangular_banded::<T, false>,
     (uplo: Uplo, trans: Trans, diag: Diag, n: Int, k: Int, a: In<T>, lda: Int, x: Out<T>, incx: Int):
     "stbmv" f32, "dtbmv" f64, "ctbmv" C32, "ztbmv" C64);
-export!(ordered level2::triangular_band::<T, true>,
+export!(ordered level2::triangular_banded::<T, true>,
     (uplo: Uplo, trans: Trans, diag: Diag, n: Int, k: Int, a: In<T>, lda: Int, x: Out<T>, incx: Int):
     "stbsv" f32, "dtbsv" f64, "ctbsv" C32, "ztbsv" C64);
 export!(ordered level2::triangular_packed::<T, false>,

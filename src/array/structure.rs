@@ -9,7 +9,7 @@ use crate::problem::{Structure, Triangle};
 
 /// Marks a structured view that uses one triangle of a square matrix. Level 3 needs this storage.
 #[derive(Clone, Copy, Debug)]
-pub enum Full {}
+pub enum FullStorage {}
 
 /// Marks a structured view over band or packed storage.
 ///
@@ -32,7 +32,7 @@ pub enum Full {}
 /// # Ok::<(), kilnblas::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug)]
-pub enum Compact {}
+pub enum CompactStorage {}
 
 /// What all structured views hold.
 #[derive(Clone, Copy, Debug)]
@@ -55,7 +55,7 @@ macro_rules! structured_view {
         $(#[$attribute])*
         #[derive(Debug)]
         #[must_use]
-        pub struct $name<'a, T $(, $storage = Full)?> {
+        pub struct $name<'a, T $(, $storage = FullStorage)?> {
             pub(crate) stored: Stored<'a>,
             marker: PhantomData<($borrow, $($storage)?)>,
         }
@@ -237,24 +237,24 @@ constructors!(
     symmetric, hermitian -> SymmetricViewMut<'a, T>, triangular -> TriangularViewMut<'a, T>
 );
 constructors!(
-    View<2>, Structure::half_band, "has this view's rows as its diagonals; see [`Compact`].",
-    symmetric_band, hermitian_band -> SymmetricView<'a, T, Compact>,
-    triangular_band -> TriangularView<'a, T, Compact>
+    View<2>, Structure::half_band, "has this view's rows as its diagonals; see [`CompactStorage`].",
+    symmetric_banded, hermitian_banded -> SymmetricView<'a, T, CompactStorage>,
+    triangular_banded -> TriangularView<'a, T, CompactStorage>
 );
 constructors!(
-    View<1>, Structure::packed, "is packed in this view; see [`Compact`].",
-    symmetric_packed, hermitian_packed -> SymmetricView<'a, T, Compact>,
-    triangular_packed -> TriangularView<'a, T, Compact>
+    View<1>, Structure::packed, "is packed in this view; see [`CompactStorage`].",
+    symmetric_packed, hermitian_packed -> SymmetricView<'a, T, CompactStorage>,
+    triangular_packed -> TriangularView<'a, T, CompactStorage>
 );
 constructors!(
-    ViewMut<1>, Structure::packed, "is packed in this view; see [`Compact`].",
-    symmetric_packed, hermitian_packed -> SymmetricViewMut<'a, T, Compact>
+    ViewMut<1>, Structure::packed, "is packed in this view; see [`CompactStorage`].",
+    symmetric_packed, hermitian_packed -> SymmetricViewMut<'a, T, CompactStorage>
 );
 
 impl<'a, T: Element> View<'a, T, 2> {
     /// The band matrix that has this view's rows as its diagonals: `above` above the main one, the
     /// main one, and `below` below it. It has `rows` rows and this view's number of columns.
-    /// [`Compact`] describes the storage.
+    /// [`CompactStorage`] describes the storage.
     pub fn banded(self, rows: usize, below: usize, above: usize) -> Result<BandedView<'a, T>> {
         let structure = Structure::band(self.layout, rows, [below, above])?;
         // A general band has no use for the triangle.

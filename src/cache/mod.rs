@@ -10,12 +10,9 @@ mod report;
 mod tests;
 mod verdict;
 
-pub mod exports {
-    pub use super::report::{CacheEntry, CacheStats};
-}
-
 pub use build::Recipe;
 pub use entry::Entry;
+pub use report::{CacheEntry, CacheStats};
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};

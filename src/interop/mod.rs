@@ -4,10 +4,7 @@
 
 mod buffer;
 
-pub mod exports {
-    pub use super::Event;
-    pub use super::buffer::ExternalBuffer;
-}
+pub use buffer::ExternalBuffer;
 
 use std::ffi::c_void;
 

@@ -4,10 +4,8 @@ mod convert;
 mod gemm_cl;
 mod host_gemm;
 
-pub mod exports {
-    pub use super::gemm_cl::GemmCl;
-    pub use super::host_gemm::HostGemm;
-}
+pub use gemm_cl::GemmCl;
+pub use host_gemm::HostGemm;
 
 use std::sync::{Mutex, OnceLock, PoisonError};
 

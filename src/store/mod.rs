@@ -10,12 +10,9 @@ mod maintenance;
 #[cfg(test)]
 mod tests;
 
-pub mod exports {
-    pub use super::maintenance::{DiskCache, DiskEntry, DiskFault, DiskRemoval, DiskStats};
-}
-
 pub use format::Kind;
 pub use key::{Digest, Key, digest};
+pub use maintenance::{DiskCache, DiskEntry, DiskFault, DiskRemoval, DiskStats};
 
 use std::fs;
 use std::io::{self, ErrorKind, Write as _};

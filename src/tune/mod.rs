@@ -6,8 +6,6 @@ mod trial;
 mod tuner;
 mod workload;
 
-pub mod exports {
-    pub use super::explain::{ExplainedLaunch, Explanation};
-    pub use super::tuner::{TuneOptions, TuneProgress, TuneResult};
-    pub use super::workload::Workload;
-}
+pub use explain::{ExplainedLaunch, Explanation};
+pub use tuner::{TuneOptions, TuneProgress, TuneResult};
+pub use workload::Workload;

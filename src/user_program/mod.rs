@@ -3,10 +3,7 @@
 mod includes;
 mod launch;
 
-pub mod exports {
-    pub use super::launch::Launch;
-    pub use super::{Kernel, Program, ProgramSource};
-}
+pub use launch::Launch;
 
 use std::fmt::{self, Debug};
 use std::sync::Arc;

@@ -2,10 +2,6 @@
 
 mod routines;
 
-pub mod exports {
-    pub use super::WarmProgress;
-}
-
 use std::collections::BTreeSet;
 
 use crate::context::Context;

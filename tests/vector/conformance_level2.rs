@@ -189,7 +189,7 @@ pub fn symv<T: Number>(context: &Context) {
                     &beta, y.host_mut(), &incy)
             }
             Storage::Band(k) => {
-                let view = a.matrix(k + 1).hermitian_band(half.triangle).unwrap();
+                let view = a.matrix(k + 1).hermitian_banded(half.triangle).unwrap();
                 context.symv(alpha, op!(trans, view), x.view(), beta, y.view_mut()).unwrap();
                 blas!(name::<T>("sbmv", "hbmv"); &uplo, &n, &(k as i32), &alpha, host, &a.lead,
                     x.host(), &incx, &beta, y.host_mut(), &incy)
@@ -258,7 +258,7 @@ fn triangular<T: Number>(
             blas!(routine("tr"); &uplo, &trans, &diag, &n, host, &a.lead, x.host_mut(), &incx)
         }
         Storage::Band(k) => {
-            ours!(a.matrix(k + 1).triangular_band(a.half.triangle));
+            ours!(a.matrix(k + 1).triangular_banded(a.half.triangle));
             blas!(routine("tb"); &uplo, &trans, &diag, &n, &(k as i32), host, &a.lead, x.host_mut(), &incx)
         }
         Storage::Packed => {

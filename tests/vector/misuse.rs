@@ -47,7 +47,7 @@ fn shapes_that_do_not_fit() {
     refused(wide.view().symmetric(lower), "view", "2x3, not square");
     refused(two.view().triangular_packed(lower), "view", "such as 1 or 3");
     refused(wide.view().banded(3, usize::MAX, 2), "view", "it has 2 rows");
-    refused(wide.view().block(..0, ..).unwrap().symmetric_band(lower), "view", "it has 0 rows");
+    refused(wide.view().block(..0, ..).unwrap().symmetric_banded(lower), "view", "it has 0 rows");
 }
 
 #[test]

@@ -150,7 +150,7 @@ fn hermitian_product<T: BlasElement>(
             }
             Form::Band => device.symv(
                 alpha,
-                oriented!(a, stored.matrix().hermitian_band(a.triangle)),
+                oriented!(a, stored.matrix().hermitian_banded(a.triangle)),
                 x,
                 beta,
                 y,
@@ -184,7 +184,7 @@ pub fn triangular<T: BlasElement, const SOLVE: bool>(
     apply_triangle(call, SOLVE, a, diag, x.vector(n, increment(incx, 8)?))
 }
 
-pub fn triangular_band<T: BlasElement, const SOLVE: bool>(
+pub fn triangular_banded<T: BlasElement, const SOLVE: bool>(
     call: &Call<'_>,
     uplo: Option<Triangle>,
     trans: Option<Transpose>,
@@ -237,7 +237,7 @@ fn apply_triangle<T: BlasElement>(
         } else {
             let compact = match a.form {
                 Form::Packed => stored.vector()?.triangular_packed(a.triangle),
-                _ => stored.matrix().triangular_band(a.triangle),
+                _ => stored.matrix().triangular_banded(a.triangle),
             };
             let a = diag.of(oriented!(a, compact));
             if solve { device.trsv(a, x) } else { device.trmv(a, x) }?;

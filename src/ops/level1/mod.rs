@@ -8,9 +8,5 @@ mod rotations;
 mod warm;
 
 pub(crate) use call::Call;
-pub(crate) use factor::Factor;
+pub use factor::{Factor, FactorOf};
 pub(crate) use warm::run_steps;
-
-pub mod exports {
-    pub use super::factor::{Factor, FactorOf};
-}

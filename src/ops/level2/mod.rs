@@ -16,10 +16,3 @@ impl<'a> Call<'a> {
         Ok(Lines::new(self.slot("a", a.storage)?, a.structure))
     }
 }
-
-pub mod exports {
-    pub use crate::array::structure::{
-        BandedView, Compact, Full, SymmetricView, SymmetricViewMut, TriangularView,
-        TriangularViewMut,
-    };
-}

@@ -68,7 +68,7 @@ impl Context {
     /// # let ctx = Context::new()?;
     /// # let x = Vector::<f32>::zeros(&ctx, [2])?;
     /// let mut a = Matrix::zeros(&ctx, [2, 2])?;
-    /// ctx.syr2(1.0, &x, &x, a.view_mut().symmetric_band(Triangle::Lower)?)?;
+    /// ctx.syr2(1.0, &x, &x, a.view_mut().symmetric_banded(Triangle::Lower)?)?;
     /// # Ok::<(), kilnblas::Error>(())
     /// ```
     #[doc(alias = "her2", alias = "spr2", alias = "hpr2")]

@@ -8,10 +8,6 @@ mod triangular;
 mod update;
 mod warm;
 
-pub mod exports {
-    pub use super::Side;
-}
-
 use num_complex::Complex64;
 
 use crate::array::Storage;

@@ -128,7 +128,7 @@ fn level2<T: Number + BlasElement>(
             let a = a.banded(rows, below, above)?;
             context.gbmv(one, if transposed { a.t() } else { a }, second, zero, output)
         }
-        (_, Storage::Band) => apply!(a.hermitian_band(triangle)?, a.triangular_band(triangle)?),
+        (_, Storage::Band) => apply!(a.hermitian_banded(triangle)?, a.triangular_banded(triangle)?),
         (_, Storage::Packed) => {
             apply!(packed.hermitian_packed(triangle)?, packed.triangular_packed(triangle)?)
         }

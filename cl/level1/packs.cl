@@ -1,4 +1,4 @@
-// What the vector kernels share: moving packs of WIDTH elements, dividing, and summing over a team.
+// What the vector kernels share: moving packs of WIDTH elements, and summing over a team.
 //
 // An operand is "wide" if its elements are side by side and, on a GPU, its packs are aligned.
 
@@ -46,21 +46,6 @@ INLINE long larger(long a, long b) { return a > b ? a : b; }
 
 // How many elements of the pack at `column` come before `end`.
 INLINE int pack_length(long column, long end) { return smaller(end - column, WIDTH); }
-
-#if PARTS == 1
-INLINE Number divide(Number a, Number b) { return a / b; }
-#else
-// Smith's method: |b|^2 is never formed, as it may overflow or underflow.
-INLINE Number divide(Number a, Number b) {
-    if (b.y == 0) return a / b.x;
-    if (fabs(b.x) < fabs(b.y)) {
-        a = (Number)(a.y, -a.x);
-        b = (Number)(b.y, -b.x);
-    }
-    Real ratio = b.y / b.x;
-    return (Number)(a.x + a.y * ratio, a.y - a.x * ratio) / (b.x + b.y * ratio);
-}
-#endif
 
 // A team is 2^shift neighbouring work-items. With groups of one, all of this folds away.
 typedef struct {

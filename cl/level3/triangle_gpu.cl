@@ -40,8 +40,7 @@ INLINE void substitute(const local Number* diagonal, local Number* column) {
     Number values[SIDE];
     UNROLL for (int i = 0; i < SIDE; i++) values[i] = column[i];
     ROLLED for (int k = 0; k < SIDE; k++, diagonal += PITCH + 1) {
-        Divisor d = divisor(*diagonal);
-        Number solved = scale(d.turn, values[0]) / d.length;
+        Number solved = divide(values[0], *diagonal);
         UNROLL for (int i = 1; i < SIDE; i++) {
             values[i - 1] = multiply_add(-diagonal[i * PITCH], solved, values[i]);
         }

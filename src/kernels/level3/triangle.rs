@@ -70,7 +70,7 @@ impl TriangleKernel {
 
     pub(super) fn generate(&self) -> Source {
         let mut source = start("triangle", self.element);
-        source.piece(pieces::LEVEL3_TRIANGLE);
+        source.piece(pieces::DIVISION).piece(pieces::LEVEL3_TRIANGLE);
         match self.shape {
             Shape::Vectors { width } => source
                 .lanes(width)

@@ -24,6 +24,17 @@ impl Context {
     }
 
     /// `x = alpha x`. As in reference BLAS it always multiplies, so NaN survives `alpha = 0`.
+    ///
+    /// ```
+    /// use kilnblas::{Complex32, Context, Vector};
+    ///
+    /// let ctx = Context::new()?;
+    /// let mut x = Vector::from_slice(&ctx, [1], &[Complex32::new(1.0, 2.0)])?;
+    /// ctx.scal(2.0, &mut x)?;
+    /// ctx.scal(Complex32::I, &mut x)?;
+    /// assert_eq!(x.to_vec()?, [Complex32::new(-4.0, 2.0)]);
+    /// # Ok::<(), kilnblas::Error>(())
+    /// ```
     #[doc(alias = "csscal", alias = "zdscal")]
     pub fn scal<'a, T: Element, const N: usize>(
         &self,

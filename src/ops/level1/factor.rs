@@ -16,7 +16,8 @@ use crate::problem::Operand;
 /// a quotient of two such. It is worked out inside the routine's kernel, so nothing waits for it.
 ///
 /// Routines take `impl Into<Factor>`, so a plain number, `&DeviceArray<T, 0>` and `View<T, 0>`
-/// serve as well. A factor can be negated, and multiplied by a number.
+/// serve as well. A real one can scale complex elements. A factor can be negated, and multiplied
+/// by a number.
 ///
 /// ```
 /// use kilnblas::{Context, DeviceArray, Factor, Vector};
@@ -77,6 +78,18 @@ impl<'a, T: BlasElement> Factor<'a, T> {
 impl<T: BlasElement> From<T> for Factor<'_, T> {
     fn from(constant: T) -> Self {
         Self { constant, numerator: None, denominator: None }
+    }
+}
+
+impl From<f32> for Factor<'_, Complex32> {
+    fn from(constant: f32) -> Self {
+        Complex32::from(constant).into()
+    }
+}
+
+impl From<f64> for Factor<'_, Complex64> {
+    fn from(constant: f64) -> Self {
+        Complex64::from(constant).into()
     }
 }
 

@@ -177,7 +177,7 @@ impl Case {
     ) -> kilnblas::Result<()> {
         let Self { side, triangle, .. } = *self;
         let [alpha, beta] = [self.alpha, self.beta].map(T::from_wide);
-        let [real_alpha, real_beta] = [alpha, beta].map(|z| bytemuck::cast_slice(&[z])[0]);
+        let [real_alpha, real_beta] = [self.alpha, self.beta].map(|z| T::from_wide(z.re.into()));
         let triangular = || -> kilnblas::Result<_> {
             let plain = a.triangular(triangle)?;
             let plain = if self.unit_diagonal { plain.unit_diagonal() } else { plain };
@@ -187,11 +187,11 @@ impl Case {
         let op_b = pick(self.transpose[1], [b, b.t(), b.t().conj()]);
         match self.routine {
             Symm => context.symm(side, alpha, a.symmetric(triangle)?, b, beta, c),
-            Hemm => context.hemm(side, alpha, a.hermitian(triangle)?, b, beta, c),
+            Hemm => context.symm(side, alpha, a.hermitian(triangle)?, b, beta, c),
             Syrk => context.syrk(alpha, op_a, beta, c.symmetric(triangle)?),
-            Herk => context.herk(real_alpha, op_a, real_beta, c.hermitian(triangle)?),
+            Herk => context.syrk(real_alpha, op_a, real_beta, c.hermitian(triangle)?),
             Syr2k => context.syr2k(alpha, op_a, op_b, beta, c.symmetric(triangle)?),
-            Her2k => context.her2k(alpha, op_a, op_b, real_beta, c.hermitian(triangle)?),
+            Her2k => context.syr2k(alpha, op_a, op_b, real_beta, c.hermitian(triangle)?),
             Trmm => context.trmm(side, alpha, triangular()?, c),
             Trsm => context.trsm(side, alpha, triangular()?, c),
             Gemmt => context.gemmt(alpha, op_a, op_b, beta, c.triangular(triangle)?),

@@ -36,7 +36,7 @@ fn shapes_that_do_not_fit() -> Result<()> {
     refused("c", "the product is 3x2", |c| ctx.symm(Side::Left, ONE, symmetric, &tall, ONE, c));
     refused("a", "needs 3 rows", |c| ctx.syrk(ONE, &small, ONE, c.view_mut().symmetric(Lower)?));
     refused("b", "it is 3x3, but a is 3x2", |c| {
-        ctx.her2k(ONE, &tall, &square, 0.0, c.view_mut().hermitian(Lower)?)
+        ctx.syr2k(ONE, &tall, &square, ONE, c.view_mut().hermitian(Lower)?)
     });
     refused("b", "needs 2 rows", |c| {
         ctx.gemmt(ONE, &tall, &square, ONE, c.view_mut().triangular(Lower)?)
@@ -45,13 +45,11 @@ fn shapes_that_do_not_fit() -> Result<()> {
 }
 
 #[test]
-fn the_wrong_symmetry() -> Result<()> {
-    let (ctx, a) = (&*CONTEXT, ones(&CONTEXT, [3, 3]));
-    let (symmetric, hermitian) = (a.view().symmetric(Lower)?, a.view().hermitian(Lower)?);
-    refused("a", "`hemm`", |c| ctx.symm(Side::Left, ONE, hermitian, &a, ONE, c));
-    refused("a", "`symm`", |c| ctx.hemm(Side::Left, ONE, symmetric, &a, ONE, c));
-    refused("c", "`syrk`", |c| ctx.herk(1.0, &a, 0.0, c.view_mut().symmetric(Lower)?));
-    refused("c", "`her2k`", |c| ctx.syr2k(ONE, &a, &a, ONE, c.view_mut().hermitian(Lower)?));
+fn hermitian_updates_need_real_scalars() -> Result<()> {
+    let (ctx, a, i) = (&*CONTEXT, ones(&CONTEXT, [3, 3]), Complex32::I);
+    refused("alpha", "real", |c| ctx.syrk(i, &a, ONE, c.view_mut().hermitian(Lower)?));
+    refused("beta", "real", |c| ctx.syrk(ONE, &a, i, c.view_mut().hermitian(Lower)?));
+    refused("beta", "real", |c| ctx.syr2k(i, &a, &a, i, c.view_mut().hermitian(Lower)?));
     Ok(())
 }
 

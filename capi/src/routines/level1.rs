@@ -263,7 +263,7 @@ pub fn rotmg<T: RealElement>(
     })
 }
 
-/// `|re| + |im|` of one complex number. It is a helper of the reference library, not a routine.
+/// `|re| + |im|` of one complex number. The reference library exports it too.
 pub fn cabs1<T: RealElement>(_: &Call<'_, T>, z: Address<T>) -> Checked<T> {
     let add = |sum: T, &part: &T| if part < T::zero() { sum - part } else { sum + part };
     Ok(z.vector(2, 1).view().fold(T::zero(), add))

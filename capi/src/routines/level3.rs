@@ -66,13 +66,11 @@ pub fn symm<T: BlasElement, const HERMITIAN: bool>(
     call.run_costing(cost([m, n, k], 1.0, alpha), |device| {
         let (stored, b) = (a.scaled_by(alpha).load(device)?, device.load(b)?);
         let mut c = device.load_scaled(beta, c)?;
-        if HERMITIAN {
-            let a = oriented!(a, stored.matrix().hermitian(a.triangle));
-            device.hemm(side, alpha, a, b.matrix(), beta, c.matrix_mut())?;
-        } else {
-            let a = oriented!(a, stored.matrix().symmetric(a.triangle));
-            device.symm(side, alpha, a, b.matrix(), beta, c.matrix_mut())?;
-        }
+        let view = match HERMITIAN {
+            true => stored.matrix().hermitian(a.triangle),
+            false => stored.matrix().symmetric(a.triangle),
+        };
+        device.symm(side, alpha, oriented!(a, view), b.matrix(), beta, c.matrix_mut())?;
         device.store(c)
     })
 }
@@ -143,9 +141,9 @@ pub fn herk<T: BlasElement + From<T::Real>>(
     c: Address<T>,
     ldc: c_int,
 ) -> Checked {
-    let update =
-        RankUpdate { hermitian: true, uplo, trans, n, k, alpha: alpha.into(), beta: beta.into() };
-    update.run(call, [(a, lda)], (c, ldc), |device, [a], c| device.herk(alpha, a, beta, c))
+    let (alpha, beta) = (T::from(alpha), T::from(beta));
+    let update = RankUpdate { hermitian: true, uplo, trans, n, k, alpha, beta };
+    update.run(call, [(a, lda)], (c, ldc), |device, [a], c| device.syrk(alpha, a, beta, c))
 }
 
 pub fn syr2k<T: BlasElement>(
@@ -183,9 +181,10 @@ pub fn her2k<T: BlasElement + From<T::Real>>(
     c: Address<T>,
     ldc: c_int,
 ) -> Checked {
-    let update = RankUpdate { hermitian: true, uplo, trans, n, k, alpha, beta: beta.into() };
+    let beta = T::from(beta);
+    let update = RankUpdate { hermitian: true, uplo, trans, n, k, alpha, beta };
     let inputs = [(a, lda), (b, ldb)];
-    update.run(call, inputs, (c, ldc), |device, [a, b], c| device.her2k(alpha, a, b, beta, c))
+    update.run(call, inputs, (c, ldc), |device, [a, b], c| device.syr2k(alpha, a, b, beta, c))
 }
 
 /// The arguments that the updates of rank k and 2k share.

@@ -5,6 +5,8 @@ mod triangular;
 mod updates;
 mod warm;
 
+pub(crate) use updates::require_real;
+
 use super::level1::Call;
 use crate::array::structure::Stored;
 use crate::error::Result;

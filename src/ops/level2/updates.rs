@@ -1,5 +1,7 @@
 //! Updates of rank one and two.
 
+use num_complex::Complex64;
+
 use crate::array::structure::SymmetricViewMut;
 use crate::array::{View, ViewMut};
 use crate::context::Context;
@@ -37,9 +39,8 @@ impl Context {
         a: SymmetricViewMut<'a, T, S>,
     ) -> Result<()> {
         let (mut call, alpha, hermitian) = (Call::new(self), alpha.widen(), a.is_hermitian());
-        if hermitian && alpha.im != 0.0 {
-            let reason = format!("it is {alpha}, but a stays Hermitian only if it is real");
-            return Err(Error::invalid("alpha", reason));
+        if hermitian {
+            require_real("alpha", alpha, "a")?;
         }
         let x = call.along("x", x.into(), a.shape(), 0)?;
         let (term, lines) = (outer(Term { alpha, x, y: x }, hermitian), call.lines(a.stored)?);
@@ -87,6 +88,15 @@ impl Context {
         let lines = call.lines(a.stored)?;
         call.run(|planner| planner.rank_update(T::TYPE, lines, hermitian, terms))
     }
+}
+
+/// Checks the scalar called `name`, of an update of the Hermitian argument called `matrix`.
+pub(crate) fn require_real(name: &'static str, scalar: Complex64, matrix: &str) -> Result<()> {
+    if scalar.im == 0.0 {
+        return Ok(());
+    }
+    let reason = format!("it is {scalar}, but {matrix} stays Hermitian only if it is real");
+    Err(Error::invalid(name, reason))
 }
 
 /// The term with `yᴴ` in place of `yᵀ`, if the matrix is Hermitian.

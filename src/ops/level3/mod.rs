@@ -105,25 +105,6 @@ impl<'a> Call<'a> {
         plan.push(launch);
         self.context.run(&plan, &self.buffers)
     }
-
-    /// Refuses a Hermitian view where a symmetric one is needed, and the reverse. `routines` names
-    /// the one for each. For real types the two are the same.
-    fn expect_symmetry(
-        &self,
-        name: &'static str,
-        needed: Symmetry,
-        is_hermitian: bool,
-        routines: [&str; 2],
-    ) -> Result<()> {
-        if !self.element.is_complex() || is_hermitian == (needed == Symmetry::Hermitian) {
-            return Ok(());
-        }
-        let (kind, routine) = match is_hermitian {
-            true => ("Hermitian", routines[1]),
-            false => ("symmetric", routines[0]),
-        };
-        Err(Error::invalid(name, format!("it is a complex {kind} view, which `{routine}` takes")))
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -133,6 +114,10 @@ enum Symmetry {
 }
 
 impl Symmetry {
+    fn new(hermitian: bool) -> Self {
+        if hermitian { Self::Hermitian } else { Self::Symmetric }
+    }
+
     /// The block that faces `block` across the diagonal.
     fn mirror(self, mut block: Operand) -> Operand {
         block.layout.conjugate ^= self == Self::Hermitian;

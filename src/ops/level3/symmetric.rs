@@ -12,9 +12,10 @@ use crate::kernels::level3::{HalfMatrix, expand};
 use crate::layout::Layout;
 use crate::problem::{Operand, Triangle};
 
+/// Level 3, symmetric and Hermitian matrices.
 impl Context {
     /// `C = alpha A B + beta C` or, with A on the right, `C = alpha B A + beta C`, for a
-    /// symmetric A.
+    /// symmetric or Hermitian A.
     ///
     /// With `beta = 0`, C is not read; with `alpha = 0`, A and B are not read.
     ///
@@ -29,6 +30,7 @@ impl Context {
     /// assert_eq!(c.to_vec()?, [21.0, 32.0]);
     /// # Ok::<(), kilnblas::Error>(())
     /// ```
+    #[doc(alias = "hemm")]
     pub fn symm<'a, T: BlasElement>(
         &self,
         side: Side,
@@ -38,36 +40,8 @@ impl Context {
         beta: T,
         c: impl Into<ViewMut<'a, T, 2>>,
     ) -> Result<()> {
-        self.mirrored_product(Symmetry::Symmetric, side, [alpha, beta], a, b.into(), c.into())
-    }
-
-    /// `C = alpha A B + beta C` or, with A on the right, `C = alpha B A + beta C`, for a
-    /// Hermitian A. The imaginary parts of its diagonal are taken as zero.
-    ///
-    /// With `beta = 0`, C is not read; with `alpha = 0`, A and B are not read.
-    pub fn hemm<'a, T: BlasElement>(
-        &self,
-        side: Side,
-        alpha: T,
-        a: SymmetricView<'a, T>,
-        b: impl Into<View<'a, T, 2>>,
-        beta: T,
-        c: impl Into<ViewMut<'a, T, 2>>,
-    ) -> Result<()> {
-        self.mirrored_product(Symmetry::Hermitian, side, [alpha, beta], a, b.into(), c.into())
-    }
-
-    fn mirrored_product<T: BlasElement>(
-        &self,
-        symmetry: Symmetry,
-        side: Side,
-        scalars: [T; 2],
-        a: SymmetricView<'_, T>,
-        b: View<'_, T, 2>,
-        c: ViewMut<'_, T, 2>,
-    ) -> Result<()> {
-        let mut call = Call::new(self, T::TYPE);
-        call.expect_symmetry("a", symmetry, a.is_hermitian(), ["symm", "hemm"])?;
+        let (mut call, b, c) = (Call::new(self, T::TYPE), b.into(), c.into());
+        let symmetry = Symmetry::new(a.is_hermitian());
         let square = call.argument("a", a.square().storage, a.square().layout)?;
         let b = call.argument("b", b.storage, b.layout)?;
         let c = call.argument("c", c.storage, c.layout)?;
@@ -77,7 +51,7 @@ impl Context {
             let reason = format!("the product is {m}x{n}, but c is {rows}x{columns}");
             return Err(Error::invalid("c", reason));
         }
-        multiply(call, symmetry, scalars.map(T::widen), a, on_left)
+        multiply(call, symmetry, [alpha.widen(), beta.widen()], a, on_left)
     }
 }
 

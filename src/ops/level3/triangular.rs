@@ -9,6 +9,7 @@ use crate::error::Result;
 use crate::kernels::level3::{Action, HalfMatrix, TriangleKernel, TriangleProblem};
 use crate::problem::Triangle;
 
+/// Level 3, triangular matrices.
 impl Context {
     /// `B = alpha A B` or, with A on the right, `B = alpha B A`, for a triangular A.
     ///

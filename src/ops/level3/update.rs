@@ -7,26 +7,35 @@ use crate::array::structure::{SymmetricViewMut, TriangularViewMut};
 use crate::array::{View, ViewMut};
 use crate::context::Context;
 use crate::element::BlasElement;
-use crate::element::sealed::Widen;
 use crate::error::{Error, Result};
 use crate::kernels::level3::real_diagonal;
 use crate::ops::Gemm;
+use crate::ops::level2::require_real;
 
+/// Level 3, updates of one triangle.
 impl Context {
-    /// `C = alpha A Aᵀ + beta C`, for a symmetric C. For `Aᵀ A`, pass `a.t()`.
+    /// `C = alpha A Aᵀ + beta C`, or for a Hermitian C, `C = alpha A Aᴴ + beta C` with a real alpha
+    /// and beta. For `Aᵀ A` pass `a.t()`, and for `Aᴴ A` pass `a.t().conj()`.
     ///
-    /// With `beta = 0`, C is not read; with `alpha = 0`, A is not read.
+    /// With `beta = 0`, C is not read; with `alpha = 0`, A is not read. The imaginary parts of a
+    /// Hermitian diagonal become zero, unless `beta = 1` and there is nothing to add.
     ///
     /// ```
-    /// use kilnblas::{Context, Matrix, Triangle};
+    /// use kilnblas::{Complex32, Context, Matrix, Triangle};
     ///
     /// let ctx = Context::new()?;
     /// let a = Matrix::from_slice(&ctx, [2, 2], &[1.0_f32, 2.0, 3.0, 4.0])?;
     /// let mut c = Matrix::zeros(&ctx, [2, 2])?;
     /// ctx.syrk(1.0, &a, 0.0, c.view_mut().symmetric(Triangle::Lower)?)?;
     /// assert_eq!(c.to_vec()?, [5.0, 0.0, 11.0, 25.0]);
+    ///
+    /// let a = Matrix::from_slice(&ctx, [1, 1], &[Complex32::new(3.0, 4.0)])?;
+    /// let mut c = Matrix::zeros(&ctx, [1, 1])?;
+    /// ctx.syrk(Complex32::ONE, &a, Complex32::ZERO, c.view_mut().hermitian(Triangle::Upper)?)?;
+    /// assert_eq!(c.to_vec()?, [Complex32::new(25.0, 0.0)]);
     /// # Ok::<(), kilnblas::Error>(())
     /// ```
+    #[doc(alias = "herk")]
     pub fn syrk<'a, T: BlasElement>(
         &self,
         alpha: T,
@@ -34,37 +43,18 @@ impl Context {
         beta: T,
         c: SymmetricViewMut<'a, T>,
     ) -> Result<()> {
-        self.rank_update(Symmetry::Symmetric, [alpha.widen(), beta.widen()], a.into(), None, c)
+        if c.is_hermitian() {
+            require_real("alpha", alpha.widen(), "c")?;
+        }
+        self.rank_update([alpha.widen(), beta.widen()], a.into(), None, c)
     }
 
-    /// `C = alpha A Aᴴ + beta C`, for a Hermitian C. For `Aᴴ A`, pass `a.t().conj()`.
+    /// `C = alpha A Bᵀ + alpha B Aᵀ + beta C`, or for a Hermitian C,
+    /// `C = alpha A Bᴴ + conj(alpha) B Aᴴ + beta C` with a real beta.
     ///
-    /// With `beta = 0`, C is not read; with `alpha = 0`, A is not read. The imaginary parts of C's
-    /// diagonal become zero, unless `beta = 1` and there is nothing to add.
-    ///
-    /// ```
-    /// use kilnblas::{Complex32, Context, Matrix, Triangle};
-    ///
-    /// let ctx = Context::new()?;
-    /// let a = Matrix::from_slice(&ctx, [1, 1], &[Complex32::new(3.0, 4.0)])?;
-    /// let mut c = Matrix::zeros(&ctx, [1, 1])?;
-    /// ctx.herk(1.0, &a, 0.0, c.view_mut().hermitian(Triangle::Upper)?)?;
-    /// assert_eq!(c.to_vec()?, [Complex32::new(25.0, 0.0)]);
-    /// # Ok::<(), kilnblas::Error>(())
-    /// ```
-    pub fn herk<'a, T: BlasElement>(
-        &self,
-        alpha: T::Real,
-        a: impl Into<View<'a, T, 2>>,
-        beta: T::Real,
-        c: SymmetricViewMut<'a, T>,
-    ) -> Result<()> {
-        self.rank_update(Symmetry::Hermitian, [alpha.widen(), beta.widen()], a.into(), None, c)
-    }
-
-    /// `C = alpha A Bᵀ + alpha B Aᵀ + beta C`, for a symmetric C.
-    ///
-    /// With `beta = 0`, C is not read; with `alpha = 0`, A and B are not read.
+    /// With `beta = 0`, C is not read; with `alpha = 0`, A and B are not read. The imaginary parts
+    /// of a Hermitian diagonal become zero, unless `beta = 1` and there is nothing to add.
+    #[doc(alias = "her2k")]
     pub fn syr2k<'a, T: BlasElement>(
         &self,
         alpha: T,
@@ -73,24 +63,7 @@ impl Context {
         beta: T,
         c: SymmetricViewMut<'a, T>,
     ) -> Result<()> {
-        let scalars = [alpha.widen(), beta.widen()];
-        self.rank_update(Symmetry::Symmetric, scalars, a.into(), Some(b.into()), c)
-    }
-
-    /// `C = alpha A Bᴴ + conj(alpha) B Aᴴ + beta C`, for a Hermitian C.
-    ///
-    /// With `beta = 0`, C is not read; with `alpha = 0`, A and B are not read. The imaginary parts
-    /// of C's diagonal become zero, unless `beta = 1` and there is nothing to add.
-    pub fn her2k<'a, T: BlasElement>(
-        &self,
-        alpha: T,
-        a: impl Into<View<'a, T, 2>>,
-        b: impl Into<View<'a, T, 2>>,
-        beta: T::Real,
-        c: SymmetricViewMut<'a, T>,
-    ) -> Result<()> {
-        let scalars = [alpha.widen(), beta.widen()];
-        self.rank_update(Symmetry::Hermitian, scalars, a.into(), Some(b.into()), c)
+        self.rank_update([alpha.widen(), beta.widen()], a.into(), Some(b.into()), c)
     }
 
     /// One triangle of `C = alpha A B + beta C`, in about half the time of the whole.
@@ -123,16 +96,17 @@ impl Context {
     /// An update of rank k, or with `b` of rank 2k.
     fn rank_update<T: BlasElement>(
         &self,
-        symmetry: Symmetry,
         [alpha, beta]: [Complex64; 2],
         a: View<'_, T, 2>,
         b: Option<View<'_, T, 2>>,
         c: SymmetricViewMut<'_, T>,
     ) -> Result<()> {
         let mut call = Call::new(self, T::TYPE);
-        let routines = if b.is_some() { ["syr2k", "her2k"] } else { ["syrk", "herk"] };
         let (hermitian, band) = (c.is_hermitian(), Some(c.triangle().into()));
-        call.expect_symmetry("c", symmetry, hermitian, routines)?;
+        let symmetry = Symmetry::new(hermitian);
+        if hermitian {
+            require_real("beta", beta, "c")?;
+        }
         let ([n, k], [order, _]) = (a.shape(), c.shape());
         if n != order {
             let reason =

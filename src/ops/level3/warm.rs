@@ -38,8 +38,7 @@ impl Context {
         let mut c = Matrix::zeros(self, [1, 1])?;
         self.symm(Side::Left, one, a.view().symmetric(Triangle::Lower)?, &a, one, &mut c)?;
         self.trmm(Side::Left, one, a.view().triangular(Triangle::Lower)?, &mut c)?;
-        let real_one = num_traits::one();
-        self.herk(real_one, &a, real_one, c.view_mut().hermitian(Triangle::Lower)?)?;
+        self.syrk(one, &a, one, c.view_mut().hermitian(Triangle::Lower)?)?;
         self.finish()
     }
 }

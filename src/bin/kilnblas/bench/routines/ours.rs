@@ -3,7 +3,6 @@
 use std::any::Any;
 
 use kilnblas::{BlasElement, Context, Result, Vector};
-use num_traits::{One, Zero};
 
 use super::array::{Array, Storage};
 use super::problem::Problem;
@@ -160,14 +159,14 @@ fn level3<T: Number + BlasElement>(
     let (shape, strides) = layout(&problem.output);
     let (a, b, c) =
         (applied(0)?, applied(inputs.len() - 1)?, output.strided_mut(0, shape, strides)?);
-    let (one, zero, real_one, real_zero) = (T::one(), T::zero(), T::Real::one(), T::Real::zero());
+    let (one, zero) = (T::one(), T::zero());
     match (kind, hermitian) {
         (Kind::Symm, false) => context.symm(side, one, a.symmetric(triangle)?, b, zero, c),
-        (Kind::Symm, true) => context.hemm(side, one, a.hermitian(triangle)?, b, zero, c),
+        (Kind::Symm, true) => context.symm(side, one, a.hermitian(triangle)?, b, zero, c),
         (Kind::Syrk, false) => context.syrk(one, a, zero, c.symmetric(triangle)?),
-        (Kind::Syrk, true) => context.herk(real_one, a, real_zero, c.hermitian(triangle)?),
+        (Kind::Syrk, true) => context.syrk(one, a, zero, c.hermitian(triangle)?),
         (Kind::Syr2k, false) => context.syr2k(one, a, b, zero, c.symmetric(triangle)?),
-        (Kind::Syr2k, true) => context.her2k(one, a, b, real_zero, c.hermitian(triangle)?),
+        (Kind::Syr2k, true) => context.syr2k(one, a, b, zero, c.hermitian(triangle)?),
         (Kind::Trmm, _) => context.trmm(side, one, triangular()?, c),
         (Kind::Trsm, _) => context.trsm(side, one, triangular()?, c),
         _ => context.gemmt(one, a, b.t(), zero, c.triangular(triangle)?),

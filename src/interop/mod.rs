@@ -40,6 +40,7 @@ impl ContextBuilder {
     }
 }
 
+/// Working beside an application's own OpenCL code.
 impl Context {
     /// The `cl_command_queue` that routines are queued on. Retain it to keep it longer than this
     /// context.

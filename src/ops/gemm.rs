@@ -155,9 +155,11 @@ impl BiasVector<'_> {
     }
 }
 
+/// General products, of levels 2 and 3.
 impl Context {
     /// `C = alpha A B + beta C`, for matrices or batches of them. [`Gemm`] has the details, and
     /// more options.
+    #[doc(alias = "matmul", alias = "gemm_batched", alias = "gemm_strided_batched")]
     pub fn gemm<'a, T: Element, const A: usize, const B: usize, const C: usize>(
         &self,
         alpha: T::Scalar,

@@ -100,6 +100,7 @@ pub struct TuneResult {
     pub kernel: String,
 }
 
+/// Tuning.
 impl Context {
     /// The file that tuning results are read from and written to, if there is a place for one.
     pub fn tuning_file(&self) -> Option<PathBuf> {

@@ -78,6 +78,7 @@ pub struct Kernel {
     work_group_limit: usize,
 }
 
+/// An application's own programs.
 impl Context {
     /// Finds a program of your own in memory or on disk, or else compiles it. If that fails,
     /// [`Error::Build`] holds the compiler's log.

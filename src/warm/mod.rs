@@ -21,6 +21,7 @@ pub struct WarmProgress {
     pub fraction: f64,
 }
 
+/// Compiling ahead of use.
 impl Context {
     /// Compiles `routines` for `types` and stores them, so that no later call of them compiles,
     /// whatever its shapes and layouts. That holds for contexts with the same device, driver and

@@ -27,7 +27,7 @@ const NAMES: [(Group, &str); 6] = [
         "level2 gbmv symv hemv sbmv hbmv spmv hpmv trmv tbmv tpmv trsv tbsv tpsv ger geru gerc syr \
          her spr hpr syr2 her2 spr2 hpr2",
     ),
-    (Group::Level3, "level3 symm hemm syrk herk syr2k her2k trmm trsm gemmt"),
+    (Group::Level3, "level3 symm hemm syrk herk syr2k her2k trmm trsm gemmt gemmtr"),
     (
         Group::Extras,
         "extras scaledcopy transpose axpby add hadamard convert rowsums columnsums sum min max",

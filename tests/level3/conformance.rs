@@ -6,7 +6,7 @@ use kilnblas::{Complex64, Context};
 use crate::case::Routine::*;
 use crate::case::{Case, Routine};
 use crate::reference::Number;
-use crate::{CONTEXT, for_each_type, is_simulated};
+use crate::{CONTEXT, for_each_type, is_simulated, sized};
 
 /// Pairs of the square matrix's order and the other size.
 type Sizes<'a> = &'a [(usize, usize)];
@@ -40,7 +40,7 @@ fn check_routine<T: Number>(context: &Context, routine: Routine, sizes: Sizes<'_
 }
 
 fn check<T: Number>(routines: &[Routine], simulated_sizes: Sizes<'_>) {
-    let sizes = if is_simulated() { simulated_sizes } else { SIZES };
+    let sizes = sized(simulated_sizes, SIZES);
     for &routine in routines {
         check_routine::<T>(&CONTEXT, routine, sizes);
     }
@@ -66,7 +66,7 @@ for_each_type!(without_scratch, check_without_scratch);
 
 fn check_special_scalars<T: Number>() {
     let mut rng = Rng::with_seed(1);
-    let order = if is_simulated() { 3 } else { 131 };
+    let order = sized(3, 131);
     for routine in [Symm, Hemm, Syrk, Herk, Syr2k, Her2k, Trmm, Trsm, Gemmt] {
         let cases = Case::all_options(routine);
         for (alpha, beta) in [(0.0, 0.0), (0.0, 1.0), (0.0, 2.0), (1.0, 0.0), (1.0, 1.0)] {
@@ -80,7 +80,7 @@ for_each_type!(special_scalars, check_special_scalars);
 
 #[test]
 fn sizes_past_the_largest_block() {
-    let sizes = if is_simulated() { (20, 3) } else { (2100, 35) };
+    let sizes = sized((20, 3), (2100, 35));
     for routine in [Symm, Trmm, Trsm] {
         let (mut rng, cases) = (Rng::with_seed(2), Case::all_options(routine));
         for case in [cases[0], cases[cases.len() - 1]] {

@@ -6,14 +6,14 @@ use kilnblas::{Complex64, Side, Triangle};
 use crate::case::{Case, Routine};
 use crate::operand::{Dense, Placed, uniform};
 use crate::reference::Number;
-use crate::{CONTEXT, for_each_type, is_simulated};
+use crate::{CONTEXT, for_each_type, sized};
 
 /// Both sides and both triangles, or on the simulator one of each.
 fn cases(routine: Routine) -> impl Iterator<Item = Case> {
-    let (order, other) = if is_simulated() { (20, 2) } else { (300, 19) };
+    let (order, other) = sized((20, 2), (300, 19));
     let plain = |case: &Case| case.transpose[0] == b'N' && !case.unit_diagonal;
     let cases = Case::all_options(routine).into_iter().filter(plain);
-    cases.step_by(if is_simulated() { 3 } else { 1 }).map(move |case| Case { order, other, ..case })
+    cases.step_by(sized(3, 1)).map(move |case| Case { order, other, ..case })
 }
 
 fn on_device<T: Number>(case: &Case, a: &Dense<T>, b: &Dense<T>, rng: &mut Rng) -> Dense<T> {

@@ -1,5 +1,7 @@
 //! Level 3 against an independent BLAS, on the default device.
 
+#[path = "../device/mod.rs"]
+mod device;
 #[path = "../reference/mod.rs"]
 mod reference;
 
@@ -10,16 +12,7 @@ mod misuse;
 mod operand;
 mod threads;
 
-use std::sync::LazyLock;
-
-use kilnblas::Context;
-
-static CONTEXT: LazyLock<Context> = LazyLock::new(|| Context::new().unwrap());
-
-/// The simulator is about a thousand times slower than a CPU.
-fn is_simulated() -> bool {
-    CONTEXT.device().name.contains("Oclgrind")
-}
+use device::{CONTEXT, is_simulated, sized};
 
 /// Defines a module of four tests that each call the generic function `$check`.
 macro_rules! for_each_type {

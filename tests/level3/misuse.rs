@@ -1,9 +1,9 @@
 //! Bad arguments are refused by name, and leave the output as it was.
 
 use kilnblas::Triangle::Lower;
-use kilnblas::{Complex32, Context, Error, Matrix, Result, Side};
+use kilnblas::{Complex32, Context, Matrix, Result, Side};
 
-use crate::CONTEXT;
+use crate::{CONTEXT, device};
 
 const ONE: Complex32 = Complex32::ONE;
 
@@ -15,12 +15,7 @@ fn ones(context: &Context, shape: [usize; 2]) -> Matrix<Complex32> {
 #[track_caller]
 fn refused(name: &str, words: &str, misuse: impl FnOnce(&mut Matrix<Complex32>) -> Result<()>) {
     let mut c = ones(&CONTEXT, [3, 3]);
-    match misuse(&mut c) {
-        Err(Error::InvalidArgument { argument, reason, .. }) => {
-            assert!(argument == name && reason.contains(words), "{argument}: {reason}");
-        }
-        other => panic!("{other:?}"),
-    }
+    device::refused(misuse(&mut c), name, words);
     assert_eq!(c.to_vec().unwrap(), [ONE; 9]);
 }
 

@@ -2,6 +2,8 @@
 //!
 //! Most data are small integers, whose sums are exact in any order, so results must match exactly.
 
+#[path = "../device/mod.rs"]
+mod device;
 #[path = "../reference/mod.rs"]
 mod reference;
 
@@ -14,16 +16,7 @@ mod conformance_rotations;
 mod misuse;
 mod warming;
 
-use std::sync::LazyLock;
-
-use kilnblas::Context;
-
-static CONTEXT: LazyLock<Context> = LazyLock::new(|| Context::new().unwrap());
-
-/// The sizes to use: the simulator is about a thousand times slower than a CPU.
-fn sized<S>(simulated: S, real: S) -> S {
-    if CONTEXT.device().name.contains("Oclgrind") { simulated } else { real }
-}
+use device::{CONTEXT, sized};
 
 /// Defines a test for each generic function, which runs it in the four precisions.
 macro_rules! in_four_precisions {

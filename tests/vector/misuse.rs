@@ -1,20 +1,9 @@
 //! Bad arguments are named, and leave the outputs as they were.
 
-use std::fmt::Debug;
-
-use kilnblas::{Complex32, Context, DeviceArray, Error, Matrix, Result, Triangle, Vector};
+use kilnblas::{Complex32, Context, DeviceArray, Matrix, Triangle, Vector};
 
 use crate::CONTEXT;
-
-#[track_caller]
-fn refused<R: Debug>(result: Result<R>, name: &str, detail: &str) {
-    match result {
-        Err(Error::InvalidArgument { argument, reason, .. }) => {
-            assert!(argument == name && reason.contains(detail), "`{argument}`: {reason}");
-        }
-        other => panic!("{other:?}"),
-    }
-}
+use crate::device::refused;
 
 #[test]
 fn shapes_that_do_not_fit() {

@@ -10,18 +10,21 @@
 #define PASSES (SIDE * SIDE / WORK_ITEMS)
 
 #if ROUND_TO_TF32
+INLINE float truncated(float x) { return as_float(as_uint(x) & ~0x1fffu); }
+
 // Rounds to nearest, but never up to infinity. NaN stays NaN whichever of its bits are set.
 INLINE float to_tf32(float x) {
     float rounded = as_float((as_uint(x) + 0x1000) & ~0x1fffu);
-    return isnan(x) ? NAN : isinf(rounded) ? as_float(as_uint(x) & ~0x1fffu) : rounded;
+    return isnan(x) ? NAN : isinf(rounded) ? truncated(x) : rounded;
 }
 #endif
 
 INLINE void store_repacked(global input_t* row, long column, Number x) {
 #if SPLIT
-    // The low parts are never multiplied together, so an infinity belongs there: it then meets
-    // only the other operand's high part, which has that operand's sign.
-    float high = isinf(x) ? copysign(1.0f, x) : to_tf32(x);
+    // Truncating gives both parts the sign of x, so a product that overflows keeps its sign.
+    // The low parts are never multiplied together, so an infinity or NaN belongs there: it then
+    // meets only the other operand's high part.
+    float high = isfinite(x) ? truncated(x) : copysign(1.0f, x);
     row += column / 16 * 32 + column % 16;
     row[0] = high;
     row[16] = to_tf32(x - high);

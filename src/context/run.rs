@@ -55,7 +55,11 @@ impl Context {
     fn lock_scratch(&self, plan: &Plan) -> Result<MutexGuard<'_, Option<Buffer>>> {
         let bytes = plan.scratch_bytes;
         let mut scratch = self.0.scratch.lock().unwrap_or_else(PoisonError::into_inner);
-        if scratch.as_ref().is_none_or(|buffer| buffer.bytes() < bytes) {
+        // A plan with a lower limit also gets a smaller buffer: the device may be short of memory.
+        if scratch
+            .as_ref()
+            .is_none_or(|buffer| !(bytes..=plan.scratch_limit).contains(&buffer.bytes()))
+        {
             *scratch = None;
             // Doubling keeps a run of growing problems from allocating at every call.
             let size = bytes.next_power_of_two().min(plan.scratch_limit);

@@ -70,6 +70,8 @@ impl Context {
     }
 
     fn check_vendor_kernel(&self, spec: &nvidia::Spec) -> Result<bool> {
+        // A queue that has already failed must not be held against this kernel.
+        self.finish()?;
         let Some(known) = KnownProduct::new(self.device(), spec) else { return Ok(false) };
         let (input, output) = (known.problem.input, known.problem.output);
         match with_element!(input, T => with_element!(output, C => self.reproduces::<T, C>(&known)))

@@ -47,7 +47,11 @@ impl Selector {
             }
             other => other.transpose()?.unwrap_or_default(),
         };
-        for record in records.iter().filter(|record| record.device == device.name) {
+        let mut own = records.iter().filter(|record| record.device == device.name).peekable();
+        if settings.tuning_file.is_some() && !records.is_empty() && own.peek().is_none() {
+            log::warn!("the tuning file has no result for the device {:?}", device.name);
+        }
+        for record in own {
             selector.set_tuned(record.class()?, Some(record.choice()));
         }
         Ok(selector)
@@ -107,9 +111,10 @@ impl Selector {
         problem: &GemmProblem,
         scratch_limit: usize,
     ) -> (Choice, Plan) {
-        let planned = |choice: Choice| {
-            Some((choice, plan_product(&self.device, problem, choice, scratch_limit)?))
-        };
+        let exactly =
+            |choice| Some((choice, plan_product(&self.device, problem, choice, scratch_limit)?));
+        // Splitting and repacking only add speed, so they give way when scratch is short.
+        let planned = |choice: Choice| exactly(choice).or_else(|| exactly(choice.family.into()));
         let fast = |knowledge: &Knowledge| {
             let works =
                 |choice: &Choice| !knowledge.failed.contains(&(problem.input, choice.family));

@@ -164,3 +164,15 @@ fn hopper_kernels_hide_their_instructions_until_they_are_rewritten() {
         assert!(uses.all(|line| line.contains("HOPPER")));
     }
 }
+
+#[test]
+fn little_scratch_means_neither_endless_blocks_nor_the_plain_family() {
+    for device in devices() {
+        for (name, sizes) in [("tf32", [1, 16383, 16383, 16383]), ("f32", [1, 128, 128, 262_144])] {
+            let problem = problem(name, sizes, [false, true]);
+            let (choice, plan) = selector(&device, true).plan(&problem, 4 << 20);
+            assert!(choice.family != Family::PLAIN, "{name} on {}", device.name);
+            assert!(plan.launches.len() < 20_000);
+        }
+    }
+}

@@ -152,6 +152,11 @@ impl TuningFile {
 
     /// Fails now, rather than after the measuring, if results could not be stored.
     pub fn check_writable(&self, device: &Device) -> Result<()> {
+        if fs::metadata(&self.path).is_ok_and(|found| !found.is_file()) {
+            let source =
+                io::Error::other("it is not a regular file; name one in KILNBLAS_TUNING_FILE");
+            return Err(Error::Io { path: self.path.clone(), source });
+        }
         self.read(device)?;
         lock(&self.target())
             .map(drop)

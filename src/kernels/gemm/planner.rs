@@ -14,6 +14,8 @@ use crate::problem::{GemmProblem, Operand};
 const DEPTH_STEP: usize = 64;
 /// No side of a block is cut below this: smaller blocks would spend their time on launches.
 const SMALLEST_SIDE: usize = 128;
+/// Past this many blocks, the launches cost more than a family that copies nothing.
+const MOST_BLOCKS: usize = 4096;
 
 /// The launches for a normalised problem, or `None` if the family or the bound rules the choice
 /// out. The plain family is never ruled out.
@@ -86,7 +88,8 @@ impl Planner<'_> {
 
     /// Halves the batch, then the longest side, until a block's scratch fits.
     fn block_shape(&self, problem: &GemmProblem, limit: usize) -> Option<[usize; 4]> {
-        let mut shape = [problem.batch(), problem.m(), problem.n(), problem.k()];
+        let whole = [problem.batch(), problem.m(), problem.n(), problem.k()];
+        let mut shape = whole;
         loop {
             let [matrices, rows, columns, depth] = shape;
             let block = problem.block(0..matrices, 0..rows, 0..columns).over_depth(0..depth);
@@ -100,6 +103,10 @@ impl Planner<'_> {
                 |bytes: usize| bytes.min(usize::MAX / 8).next_multiple_of(Plan::SCRATCH_ALIGNMENT);
             if copies.chain([sums[0], sums[1].min(limit / 4)]).map(padded).sum::<usize>() <= limit {
                 return Some(shape);
+            }
+            let counts = whole.iter().zip(shape).map(|(size, step)| size.div_ceil(step));
+            if counts.fold(2, usize::saturating_mul) > MOST_BLOCKS {
+                return None;
             }
             if matrices > 1 {
                 shape[0] = matrices.div_ceil(2);

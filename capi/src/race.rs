@@ -19,6 +19,10 @@ const DECISIVE_WORK: f64 = (1_u64 << 39) as f64;
 const PATIENCE: f64 = 0.1;
 /// The first run of a kind pays for compiling and allocating, so it takes a few to judge.
 const TRIALS: usize = 3;
+/// After this many runs on the device the host gets more trials, unless it is hopeless: its first
+/// ones may have met a busy machine.
+const REMATCH_INTERVAL: usize = 32;
+const HOPELESS: f64 = 4.0;
 
 /// The size of a call.
 #[derive(Clone, Copy, Debug)]
@@ -62,6 +66,8 @@ pub enum Runner {
 struct Results {
     runs: usize,
     latest: [f64; TRIALS],
+    /// The best of all runs.
+    record: Option<f64>,
 }
 
 impl Results {
@@ -93,12 +99,16 @@ fn kind(routine: &'static CStr, cost: Cost) -> Kind {
 impl Race {
     pub fn choose(&self, routine: &'static CStr, cost: Cost) -> Runner {
         let [host, device] = self.results.get(&kind(routine, cost)).copied().unwrap_or_default();
-        let host_seconds = host.best() * cost.work;
+        // The host is judged at its best, since a slow streak would otherwise last for good.
+        let host_best = host.record.unwrap_or(f64::INFINITY);
+        let host_seconds = host_best * cost.work;
         // A short first run may have been slowed by starting the host's threads.
         let host_is_known = host.runs > 1 || (host.runs == 1 && host_seconds >= PATIENCE);
         let on_device = if device.runs >= TRIALS {
+            let rematch = host.runs < device.runs / REMATCH_INTERVAL * TRIALS
+                && host_best < HOPELESS * device.best();
             // The host needs no bus and no device memory, so it wins a close race.
-            host.runs > 0 && device.best() < 0.9 * host.best()
+            host.runs > 0 && device.best() < 0.9 * host_best && !rematch
         } else if host_is_known {
             self.host_seconds >= PATIENCE && cost.device_floor() < 0.5 * host_seconds
         } else {
@@ -111,6 +121,7 @@ impl Race {
     pub fn record(&mut self, routine: &'static CStr, cost: Cost, runner: Runner, seconds: f64) {
         let results = &mut self.results.entry(kind(routine, cost)).or_default()[runner as usize];
         results.latest[results.runs % TRIALS] = seconds / cost.work;
+        results.record = Some(results.record.unwrap_or(f64::INFINITY).min(seconds / cost.work));
         results.runs += 1;
         if runner == Runner::Host {
             self.host_seconds += seconds;
@@ -145,6 +156,24 @@ mod tests {
         assert_eq!(history(4096, 0.08, 0.2), "hhdddhhhhhhh");
         assert_eq!(history(4096, 0.5, f64::INFINITY), "hdddhhhhhhhh");
         assert_eq!(history(8192, 0.6, 0.04), "dddhdddddddd");
+    }
+
+    #[test]
+    fn a_host_that_was_slow_at_first_wins_its_calls_back() {
+        let (mut race, cost) = (Race::default(), Cost::of_product::<f32>([1024; 3], 1.0));
+        let mut runner = Runner::Device;
+        for call in 0..100 {
+            runner = race.choose(c"sgemm_", cost);
+            let host_seconds = if call < 20 { 0.03 } else { 0.008 };
+            race.record(
+                c"sgemm_",
+                cost,
+                runner,
+                if runner == Runner::Host { host_seconds } else { 0.01 },
+            );
+            assert!(call != 19 || runner == Runner::Device);
+        }
+        assert_eq!(runner, Runner::Host);
     }
 
     #[test]

@@ -13,15 +13,16 @@ typedef struct {
     Number factor;
     const global input_t* vector;
     long stride;
-    bool conjugate, wide;
+    // A wide vector is still read by elements where the line's packs are shifted against its own.
+    bool conjugate, wide, shifted;
 } Term;
 
 // Adds the term to `packs` packs from column j on. Several packs are all whole and wide.
 INLINE void add_term(const Term* term, Lanes* sums, long j, int packs, int step, int count) {
     UNROLL for (int d = 0; d < DEPTH; d++) {
         if (d >= packs) continue;
-        Lanes values = packs > 1 ? load_input_lanes(term->vector + j + d * step)
-                                 : fetch(term->vector + j * term->stride, term->stride, count, term->wide);
+        Lanes values = packs > 1 ? fetch(term->vector + j + d * step, 1, WIDTH, !term->shifted)
+                                 : fetch(term->vector + j * term->stride, term->stride, count, term->wide && !term->shifted);
         sums[d] = multiply_add_lanes(conjugate_lanes_if(term->conjugate, values), splat(term->factor), sums[d]);
     }
 }
@@ -53,8 +54,8 @@ KERNEL(WORK_ITEMS) ENTRY(long4 size, long4 tiling, int flags, global output_t* a
     Team team = team_of(size.s3);
     int step = team.size * WIDTH;
     bool rank_two = flags & RANK_TWO;
-    Term first = {alpha, u + u_layout.s0, COLUMN_STRIDE(u_layout), flags & CONJUGATE_U, flags & WIDE_U};
-    Term second = {beta, v + v_layout.s0, COLUMN_STRIDE(v_layout), flags & CONJUGATE_V, flags & WIDE_V};
+    Term first = {alpha, u + u_layout.s0, COLUMN_STRIDE(u_layout), flags & CONJUGATE_U, flags & WIDE_U, false};
+    Term second = {beta, v + v_layout.s0, COLUMN_STRIDE(v_layout), flags & CONJUGATE_V, flags & WIDE_V, false};
     long tiles = tile_count(size, tiling);
     for (long index = get_group_id(0); index < tiles; index += get_num_groups(0)) {
         Tile tile = tile_at(from_both_ends(index, tiles), size, tiling);
@@ -72,8 +73,10 @@ KERNEL(WORK_ITEMS) ENTRY(long4 size, long4 tiling, int flags, global output_t* a
                 global output_t* diagonal = line + i * lines.stride;
                 store_output(diagonal, from_real(real_part(load_output(diagonal)) + real_part(sum)));
             }
-            // Packs start at multiples of WIDTH, and member 0 takes what comes before the first.
-            long aligned = (begin + WIDTH - 1) & -WIDTH, j = aligned + team.member * WIDTH;
+            // On a GPU packs start at aligned addresses. Member 0 takes what comes before the first.
+            int shift = WORK_ITEMS > 1 ? element_at(&lines, i, 0) & (WIDTH - 1) : 0;
+            first.shifted = second.shifted = shift != 0;
+            long aligned = ((begin + shift + WIDTH - 1) & -WIDTH) - shift, j = aligned + team.member * WIDTH;
             if (team.member == 0 && begin < smaller(aligned, end)) {
                 update(line, lines.stride, false, &first, &second, rank_two, begin, 1, 0, smaller(aligned, end) - begin);
             }

@@ -38,6 +38,10 @@ impl Walk {
         Self { size, tile: [elements.div_ceil(columns), elements], team: 1 }
     }
 
+    pub fn with_whole_rows(self) -> Self {
+        Self { tile: [self.tile[0], self.size[2].max(1)], ..self }
+    }
+
     fn counts(&self) -> [usize; 2] {
         [0, 1].map(|axis| self.size[axis + 1].div_ceil(self.tile[axis]))
     }

@@ -13,13 +13,13 @@ pub struct Lines {
     /// Where element (0, 0) would lie; in a block of a band that may be outside the buffer.
     offset: i64,
     line_stride: i64,
-    stride: i64,
+    pub(super) stride: i64,
     growth: i64,
     pub(super) count: usize,
     pub(super) columns: usize,
     /// Element `j` of line `i` exists if `lowest <= j - i <= highest`.
-    lowest: i64,
-    highest: i64,
+    pub(super) lowest: i64,
+    pub(super) highest: i64,
     /// Whether the lines are the matrix's columns.
     pub(super) transposed: bool,
     pub(super) conjugate: bool,

@@ -40,7 +40,7 @@ impl Planner<'_> {
             .map(|term| if a.transposed { Term { x: term.y, y: term.x, ..term } } else { term });
         self.scoped(|planner| {
             // Every line reads y, so with many lines a copy that is quick to read pays.
-            let pays = a.count >= 32 && a.is_wide(planner, shape);
+            let pays = a.count >= 32 && planner.has_wide_lines(shape, &a);
             let mut prepared = |term: Term| match pays {
                 true => Term { y: planner.widened(shape, term.y), ..term },
                 false => term,
@@ -51,10 +51,20 @@ impl Planner<'_> {
         });
     }
 
+    /// The kernel finds the aligned packs of each line by itself.
+    fn has_wide_lines(&self, shape: Shape, a: &Lines) -> bool {
+        a.stride == 1 && (shape.is_serial() || self.aligned)
+    }
+
     /// The terms' x goes with the lines, and their y along them.
     fn update(&mut self, shape: Shape, a: Lines, hermitian: bool, one: Term, second: Option<Term>) {
         let two = second.unwrap_or(one);
-        let walk = Walk::new(self, shape, [1, a.count, a.columns], None);
+        let mut walk = Walk::new(self, shape, [1, a.count, a.columns], None);
+        // Half the tiles over a triangle are empty, and a GPU pays for starting each of them.
+        let is_triangle = a.lowest == 0 || a.highest == 0;
+        if is_triangle && !shape.is_serial() && a.count >= 32 * self.device.compute_units {
+            walk = walk.with_whole_rows();
+        }
         let launch = walk
             .launch(Spec::Update(shape), shape, shape.groups(walk.tiles()))
             .value(flags([
@@ -62,7 +72,7 @@ impl Planner<'_> {
                 one.y.layout.conjugate,
                 two.x.layout.conjugate,
                 two.y.layout.conjugate,
-                a.is_wide(self, shape),
+                self.has_wide_lines(shape, &a),
                 self.is_wide(shape, &one.y),
                 self.is_wide(shape, &two.y),
                 second.is_some(),

@@ -112,7 +112,7 @@ impl Source {
     pub fn storage(&mut self, name: &str, element: ElementType) -> &mut Self {
         let part = part_type(element);
         if element.is_complex() {
-            self.line(format_args!("typedef struct {{ {part} parts[2]; }} {name}_t;"));
+            self.line(format_args!("typedef struct {{ {part} re, im; }} {name}_t;"));
         } else {
             self.line(format_args!("typedef {part} {name}_t;"));
         }

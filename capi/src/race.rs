@@ -17,6 +17,8 @@ const LEAST_INTENSITY: f64 = 2.0;
 const DECISIVE_WORK: f64 = (1_u64 << 39) as f64;
 /// OpenCL is opened only when the host has spent this many seconds on calls that might gain.
 const PATIENCE: f64 = 0.1;
+/// The seconds of calls of one kind after which the host's speed on them is known.
+const WARM_UP: f64 = 0.01;
 /// The first run of a kind pays for compiling and allocating, so it takes a few to judge.
 const TRIALS: usize = 3;
 /// After this many runs on the device the host gets more trials, unless it is hopeless: its first
@@ -102,8 +104,9 @@ impl Race {
         // The host is judged at its best, since a slow streak would otherwise last for good.
         let host_best = host.record.unwrap_or(f64::INFINITY);
         let host_seconds = host_best * cost.work;
-        // A short first run may have been slowed by starting the host's threads.
-        let host_is_known = host.runs > 1 || (host.runs == 1 && host_seconds >= PATIENCE);
+        // Short first runs may have been slowed by starting or waking the host's threads.
+        let warm_up = if host.runs > 1 { WARM_UP } else { PATIENCE };
+        let host_is_known = host.runs > 0 && host.runs as f64 * host_seconds >= warm_up;
         let on_device = if device.runs >= TRIALS {
             let rematch = host.runs < device.runs / REMATCH_INTERVAL * TRIALS
                 && host_best < HOPELESS * device.best();

@@ -95,9 +95,11 @@ static int compare(Gemm *gemm[2], int n, int is_double) {
         for (int side = HOST; side <= KILNBLAS; side++) {
             // A BLAS's threads spin for a while after a call, and would slow the device's copies.
             if (once > 0.02) usleep(150000);
-            seconds[side][round] = measure(gemm[side], &p, side, calls);
+            // Both write one array, since its place in memory affects the time.
+            seconds[side][round] = measure(gemm[side], &p, HOST, calls);
         }
     }
+    for (int side = HOST; side <= KILNBLAS; side++) measure(gemm[side], &p, side, 1);
     for (int side = HOST; side <= KILNBLAS; side++) qsort(seconds[side], rounds, sizeof(double), ascending);
     double host = seconds[HOST][rounds / 2] * 1e6, ours = seconds[KILNBLAS][rounds / 2] * 1e6;
     int agree = relative_difference(&p) < (is_double ? 1e-13 : 1e-5);

@@ -16,11 +16,15 @@ handle!(
     Program,
     cl::release_program
 );
-handle!(
-    /// An entry point and its current arguments.
-    Kernel,
-    cl_kernel::release_kernel
-);
+handle!(RawKernel, cl_kernel::release_kernel);
+
+/// An entry point and its current arguments.
+#[derive(Debug)]
+pub struct Kernel {
+    pub(super) raw: RawKernel,
+    /// The bytes of each argument that was last set to a value; otherwise empty.
+    values: Vec<Vec<u8>>,
+}
 
 fn c_string(argument: &'static str, text: &str) -> Result<CString> {
     CString::new(text).map_err(|_| Error::invalid(argument, "it contains a NUL character"))
@@ -62,7 +66,7 @@ impl Queue {
     /// The most work-items that a work-group of this kernel may have.
     pub fn work_group_limit(&self, kernel: &Kernel) -> Result<usize> {
         let property = cl_kernel::CL_KERNEL_WORK_GROUP_SIZE;
-        cl_kernel::get_kernel_work_group_info(kernel.0, self.device.id, property)
+        cl_kernel::get_kernel_work_group_info(kernel.raw.0, self.device.id, property)
             .map(usize::from)
             .map_err(failed("clGetKernelWorkGroupInfo"))
     }
@@ -92,14 +96,14 @@ impl Program {
 
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
         cl_kernel::create_kernel(self.0, &c_string("name", name)?)
-            .map(Kernel)
+            .map(|raw| Kernel { raw: RawKernel(raw), values: Vec::new() })
             .map_err(failed("clCreateKernel"))
     }
 }
 
 impl Kernel {
     pub fn parameter_count(&self) -> Result<usize> {
-        cl_kernel::get_kernel_info(self.0, cl_kernel::CL_KERNEL_NUM_ARGS)
+        cl_kernel::get_kernel_info(self.raw.0, cl_kernel::CL_KERNEL_NUM_ARGS)
             .map(|count| u32::from(count) as usize)
             .map_err(failed("clGetKernelInfo"))
     }
@@ -110,7 +114,16 @@ impl Kernel {
     }
 
     pub fn set_value(&mut self, index: usize, bytes: &[u8]) -> Result<()> {
-        self.set(index, bytes.len(), bytes.as_ptr().cast())
+        // PoCL allocates for every argument that is set, and most stay the same from call to call.
+        if !bytes.is_empty() && self.values.get(index).is_some_and(|last| last == bytes) {
+            return Ok(());
+        }
+        self.set(index, bytes.len(), bytes.as_ptr().cast())?;
+        if self.values.len() <= index {
+            self.values.resize(index + 1, Vec::new());
+        }
+        self.values[index].extend_from_slice(bytes);
+        Ok(())
     }
 
     pub fn set_buffer(&mut self, index: usize, buffer: &Buffer) -> Result<()> {
@@ -118,9 +131,12 @@ impl Kernel {
     }
 
     fn set(&mut self, index: usize, size: usize, value: *const c_void) -> Result<()> {
+        if let Some(last) = self.values.get_mut(index) {
+            last.clear();
+        }
         // SAFETY: callers pass null or `size` readable bytes, which the driver copies, and
         // `&mut self` keeps other threads off the kernel.
-        unsafe { cl_kernel::set_kernel_arg(self.0, index as u32, size, value) }
+        unsafe { cl_kernel::set_kernel_arg(self.raw.0, index as u32, size, value) }
             .map_err(failed("clSetKernelArg"))
     }
 }

@@ -87,7 +87,7 @@ impl Queue {
         let runtime = cl3::load_library().as_ref().map_err(|_| Error::NoLoader)?;
         let status = runtime.clEnqueueNDRangeKernel(
             self.queue.0,
-            kernel.0,
+            kernel.raw.0,
             global.len() as u32,
             ptr::null(),
             global.as_ptr(),

@@ -122,7 +122,8 @@ int main(int count, char **arguments) {
     for (int is_double = 0; is_double < 2; is_double++) {
         const char *symbol = is_double ? "dgemm_" : "sgemm_";
         Gemm *gemm[2] = {load(host, symbol), load(arguments[1], symbol)};
-        for (int n = 4; n <= largest; n *= 2) agree &= compare(gemm, n, is_double);
+        // Powers of two and the sizes halfway between them.
+        for (int n = 4; n <= largest; n += n % 3 ? n / 2 : n / 3) agree &= compare(gemm, n, is_double);
     }
     return !agree;
 }

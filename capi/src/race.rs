@@ -51,7 +51,7 @@ impl Cost {
         self.work >= LEAST_WORK && self.work >= LEAST_INTENSITY * self.bytes
     }
 
-    /// A time that no device beats: that of the commands and of the copies on a fast bus.
+    /// About the least that a device takes: the commands, and the copies on a fast bus.
     fn device_floor(self) -> f64 {
         100e-6 + self.bytes / 50e9
     }

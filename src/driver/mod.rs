@@ -1,9 +1,11 @@
-//! Owned OpenCL handles. This is the only module that calls the driver.
+//! Owned OpenCL handles, and what else needs `unsafe` to move data. This is the only module that
+//! calls the driver.
 //!
 //! It uses opencl3's plain functions rather than its wrapper types, whose `Drop` panics when a
 //! release fails.
 
 mod buffer;
+pub mod crew;
 mod devices;
 mod foreign;
 mod lend;

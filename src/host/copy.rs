@@ -1,21 +1,16 @@
 //! Copies between host arrays of any strides, on several threads.
 
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::Mutex;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use ndarray::{ArrayView3, ArrayViewMut3, Axis, Zip};
-use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
+use crate::driver::crew;
 use crate::element::Element;
 
 /// What a thread copies at a time: small enough to share evenly, and to transpose in its cache.
-const PIECE_BYTES: usize = 256 << 10;
-
-/// One core copies at a fraction of the bus's speed. The caller's thread works beside these.
-static HELPERS: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
-    let cores = std::thread::available_parallelism().ok()?.get();
-    let builder = ThreadPoolBuilder::new().thread_name(|index| format!("kilnblas-copy-{index}"));
-    (cores > 1).then(|| builder.num_threads(cores.min(12) - 1).build().ok())?
-});
+const PIECE_BYTES: usize = 32 << 10;
 
 type Piece<'a, S, D> = (ArrayView3<'a, S>, ArrayViewMut3<'a, D>);
 
@@ -23,20 +18,11 @@ type Piece<'a, S, D> = (ArrayView3<'a, S>, ArrayViewMut3<'a, D>);
 pub fn copy<'a, S: Element, D: Element>(from: ArrayView3<'a, S>, to: ArrayViewMut3<'a, D>) {
     let mut pieces = Vec::new();
     split((from, to), &mut pieces);
-    // Waking a thread takes about as long as copying one piece.
-    let wanted = pieces.len() / 4;
-    let pieces = Mutex::new(pieces.into_iter());
-    let next = || pieces.lock().unwrap_or_else(PoisonError::into_inner).next();
-    let work = || std::iter::from_fn(next).for_each(copy_piece);
-    match (wanted > 0).then(|| HELPERS.as_ref()).flatten() {
-        None => work(),
-        Some(pool) => pool.in_place_scope(|scope| {
-            for _ in 0..pool.current_num_threads().min(2 * wanted) {
-                scope.spawn(|_| work());
-            }
-            work();
-        }),
-    }
+    // One lock for them all would put threads to sleep.
+    let pieces: Vec<_> = pieces.into_iter().map(|piece| Mutex::new(Some(piece))).collect();
+    let taken = AtomicUsize::new(0);
+    let next = || pieces.get(taken.fetch_add(1, Relaxed))?.lock().ok()?.take();
+    crew::share(pieces.len() - 1, &|| std::iter::from_fn(next).for_each(copy_piece));
 }
 
 fn split<'a, S, D>((from, to): Piece<'a, S, D>, pieces: &mut Vec<Piece<'a, S, D>>) {

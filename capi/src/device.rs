@@ -8,6 +8,9 @@ use ndarray::{Array2, s};
 
 use crate::arrays::Strided;
 
+/// A triangle comes back in strips. Only their squares on the diagonal need a second copy.
+const STRIP_ROWS: usize = 256;
+
 /// The context, for the length of one call.
 pub struct Device {
     context: &'static Context,
@@ -104,6 +107,8 @@ impl Device {
         let mut host = staged.host;
         let view = host.view_mut();
         let mut view = if staged.by_columns { view.reversed_axes() } else { view };
+        // A kernel's failure shows here, while the host can still take the call.
+        self.finish()?;
         self.has_written.set(true);
         staged.copy.view().copy_to_ndarray(&mut view)
     }
@@ -114,14 +119,25 @@ impl Device {
         staged: Staged<T>,
         triangle: Triangle,
     ) -> Result<()> {
-        let (mut host, result) = (staged.host, staged.copy.to_ndarray()?);
-        let by_columns = staged.by_columns;
+        let Staged { mut host, by_columns, copy } = staged;
         let mut view = if by_columns { host.view_mut().reversed_axes() } else { host.view_mut() };
-        self.has_written.set(true);
-        for (at, (mut to, from)) in view.rows_mut().into_iter().zip(result.rows()).enumerate() {
-            let to_diagonal = (triangle == Triangle::Lower) != by_columns;
-            let part = if to_diagonal { 0..at + 1 } else { at..to.len() };
-            to.slice_mut(s![part.clone()]).assign(&from.slice(s![part]));
+        let (n, is_lower) = (view.nrows(), (triangle == Triangle::Lower) != by_columns);
+        for start in (0..n).step_by(STRIP_ROWS) {
+            let rows = start..n.min(start + STRIP_ROWS);
+            let square = copy.view().block(rows.clone(), rows.clone())?.to_ndarray()?;
+            self.has_written.set(true);
+            let mut to_square = view.slice_mut(s![rows.clone(), rows.clone()]);
+            for (at, (mut to, from)) in
+                to_square.rows_mut().into_iter().zip(square.rows()).enumerate()
+            {
+                let part = if is_lower { 0..at + 1 } else { at..to.len() };
+                to.slice_mut(s![part.clone()]).assign(&from.slice(s![part]));
+            }
+            let beside = if is_lower { 0..rows.start } else { rows.end..n };
+            if !beside.is_empty() {
+                let from = copy.view().block(rows.clone(), beside.clone())?;
+                from.copy_to_ndarray(&mut view.slice_mut(s![rows, beside]))?;
+            }
         }
         Ok(())
     }

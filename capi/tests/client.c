@@ -89,6 +89,30 @@ static void corners(void) {
     EXPECT(cblas_dcabs1((double[]){-3, 4}) == 7 && lsame_("a", "A") && !lsame_("a", "b"));
 }
 
+// Five calls whose outputs are copied back. The triangles are large enough to come in strips.
+static void updates(void) {
+    double y[] = {10, 20};
+    cblas_daxpy(2, 1, a, 1, y, 1);
+    EXPECT(SAME(y, 11, 22));
+
+    enum { N = 600, PITCH = N + 3 };
+    static double x[N], c[N * PITCH];
+    for (int at = 0; at < N; at++) x[at] = at;
+    for (int by_rows = 0; by_rows < 2; by_rows++) {
+        for (int lower = 0; lower < 2; lower++) {
+            // With beta = 0 the device has zeros in the other triangle, which must not come back.
+            for (int at = 0; at < N * PITCH; at++) c[at] = -1;
+            cblas_dsyrk(by_rows ? CblasRowMajor : CblasColMajor, lower ? CblasLower : CblasUpper,
+                        by_rows ? CblasTrans : CblasNoTrans, N, 1, 1, x, N, 0, c, PITCH);
+            for (int at = 0; at < N * PITCH; at++) {
+                int line = at / PITCH, along = at % PITCH;
+                int stored = along < N && (lower == by_rows ? along <= line : along >= line);
+                EXPECT(c[at] == (stored ? line * along : -1));
+            }
+        }
+    }
+}
+
 static void illegal(void) {
     double c[] = {1, 1, 1, 1};
     dgemm_("N", "N", &two, &two, &two, &one, a, &step, b, &two, &zero, c, &two);
@@ -120,7 +144,8 @@ static void large(void) {
 
 int main(int count, char **arguments) {
     const struct { const char *name; void (*run)(void); } jobs[] = {
-        {"calls", calls}, {"corners", corners}, {"illegal", illegal}, {"forks", forks}, {"large", large}};
+        {"calls", calls},     {"corners", corners}, {"updates", updates},
+        {"illegal", illegal}, {"forks", forks},     {"large", large}};
     for (size_t at = 0; at < sizeof jobs / sizeof *jobs; at++) {
         if (count == 2 && strcmp(arguments[1], jobs[at].name) == 0) {
             jobs[at].run();

@@ -65,6 +65,9 @@ class Interface(unittest.TestCase):
         run([client(), "corners"], KILNBLAS_OFFLOAD="never", LD_LIBRARY_PATH=REFERENCE)
         self.assertEqual(run([client(), "corners"], KILNBLAS_OFFLOAD="always").stats[0]["host_calls"], 0)
 
+    def test_only_the_stored_triangle_is_written(self) -> None:
+        self.assertEqual(counts(run([client(), "updates"], KILNBLAS_OFFLOAD="always")), [(5, 0)])
+
     def test_illegal_arguments_are_reported(self) -> None:
         default = run([client(), "illegal"])
         self.assertRegex("\n".join(default.messages), r"DGEMM, .* 8 .*\n.*cblas_dgemm, .* 4 ")
@@ -146,6 +149,9 @@ class Failures(unittest.TestCase):
                 [message] = [line for line in result.messages if not line.startswith("warning")]
                 self.assertIn("using the host's BLAS", message)
                 self.assertEqual(sum(counts(result)[0]), CALLS)
+
+    def test_the_host_takes_over_from_a_kernel_that_fails_while_it_runs(self) -> None:
+        self.assertEqual(counts(self.with_fault("updates", "failed-run")), [(0, 5)])
 
     def test_with_nothing_to_fall_back_on_the_process_ends(self) -> None:
         result = self.with_fault("calls", "no-device", -signal.SIGABRT, KILNBLAS_HOST_BLAS="none")

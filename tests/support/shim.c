@@ -118,7 +118,10 @@ int clEnqueueNDRangeKernel(PARAMETERS) {
     return queued(FORWARD(int), a8);
 }
 
-#define WAITS(name) int name(PARAMETERS) { unfinished_launches = 0; return FORWARD(int); }
+// On NVIDIA, a kernel that fails while it runs fails every later wait.
+static int waited(int status) { return launches && fault("failed-run") ? OUT_OF_RESOURCES : status; }
+
+#define WAITS(name) int name(PARAMETERS) { unfinished_launches = 0; return waited(FORWARD(int)); }
 WAITS(clWaitForEvents)
 WAITS(clFinish)
 

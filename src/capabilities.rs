@@ -87,6 +87,10 @@ impl Device {
     pub(crate) fn is_cpu(&self) -> bool {
         self.kind == DeviceKind::Cpu
     }
+
+    pub(crate) fn is_pocl(&self) -> bool {
+        self.platform_version.contains("PoCL")
+    }
 }
 
 /// Devices for tests that need no driver.

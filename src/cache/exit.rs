@@ -16,7 +16,7 @@ const WIDE_GRID: usize = 65535;
 const MOST_GEOMETRIES: usize = 1024;
 
 pub fn compiles_at_launch(device: &Device) -> bool {
-    device.platform_version.contains("PoCL")
+    device.is_pocl()
 }
 
 impl KernelCache {

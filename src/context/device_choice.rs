@@ -41,7 +41,7 @@ fn pick(devices: &[Device], request: &str, rank: usize) -> Result<usize> {
         (Some(..100), _) => false,
         (_, "gpu") => device.kind == DeviceKind::Gpu,
         (_, "cpu") => device.kind == DeviceKind::Cpu,
-        (_, "pocl") => device.platform_version.contains("PoCL"),
+        (_, "pocl") => device.is_pocl(),
         _ => [&device.name, &device.platform]
             .iter()
             .any(|name| name.to_lowercase().contains(&wanted)),

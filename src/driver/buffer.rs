@@ -4,7 +4,9 @@ use std::ffi::c_void;
 use std::ptr;
 
 use opencl3::command_queue as cl;
-use opencl3::memory::{CL_MEM_READ_WRITE, create_buffer, release_mem_object};
+use opencl3::memory::{
+    CL_MEM_ALLOC_HOST_PTR, CL_MEM_READ_WRITE, create_buffer, release_mem_object,
+};
 use opencl3::types::{CL_BLOCKING, cl_map_flags, cl_mem_flags};
 
 use super::queue::RawQueue;
@@ -36,8 +38,11 @@ impl Buffer {
 impl Queue {
     /// Allocates a buffer with unspecified contents.
     pub fn allocate(&self, bytes: usize) -> Result<Buffer> {
+        // PoCL would otherwise allocate at the first use, and abort there if memory is short.
+        let at_once = self.device().is_cpu() && self.device().is_pocl();
+        let flags = CL_MEM_READ_WRITE | if at_once { CL_MEM_ALLOC_HOST_PTR } else { 0 };
         // SAFETY: no host pointer is passed.
-        unsafe { self.create_buffer(CL_MEM_READ_WRITE, bytes, ptr::null_mut()) }
+        unsafe { self.create_buffer(flags, bytes, ptr::null_mut()) }
     }
 
     /// # Safety

@@ -100,7 +100,7 @@ impl Queue {
 
     /// PoCL's CPU device runs kernels on the very memory it is given, however it is aligned.
     fn works_in_place(&self) -> bool {
-        self.device().is_cpu() && self.device().platform_version.contains("PoCL")
+        self.device().is_cpu() && self.device().is_pocl()
     }
 }
 

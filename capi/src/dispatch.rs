@@ -9,6 +9,7 @@ use std::time::Instant;
 use kilnblas::DeviceKind;
 
 use crate::arguments::{Checked, Order};
+use crate::boundary::Uncancellable;
 use crate::device::Device;
 use crate::host_blas::{self, Function, HostRoutine};
 use crate::process::{self, DEVICE_CALLS, HOST_CALLS, Offload};
@@ -52,7 +53,8 @@ impl<R> Call<'_, R> {
         {
             return (self.forward)(host);
         }
-        let needs_host = mode != Offload::Always || process::is_forked();
+        let obstacle = process::obstacle();
+        let needs_host = mode != Offload::Always || obstacle.is_some();
         let Some(host) = needs_host.then(|| self.host.get()).flatten() else {
             if mode == Offload::Never {
                 self.give_up(
@@ -63,8 +65,8 @@ impl<R> Call<'_, R> {
         };
         if mode == Offload::Never || (mode == Offload::Auto && !cost.may_gain()) {
             self.on_host(host)
-        } else if process::is_forked() {
-            self.fall_back(process::FORKED_REASON)
+        } else if let Some(reason) = obstacle {
+            self.fall_back(reason)
         } else {
             self.on_faster_side(host, cost, work)
         }
@@ -97,10 +99,12 @@ impl<R> Call<'_, R> {
 
     /// The result, or why there is none. After a failure the call can still be made elsewhere.
     fn on_device(&self, work: Work<'_, R>) -> Result<R, String> {
+        let _uncancellable = Uncancellable::begin();
         let device = Device::new(process::context()?);
         let reason = match catch_unwind(AssertUnwindSafe(|| work(&device))) {
             Ok(Ok(result)) => {
                 DEVICE_CALLS.add();
+                process::watch_for_exit();
                 return Ok(result);
             }
             Ok(Err(error)) => error.to_string(),

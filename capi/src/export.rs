@@ -30,7 +30,7 @@ macro_rules! export {
 macro_rules! fortran {
     ($name:literal $function:expr, ($($argument:ident: $type:ty),*) -> $result:ty) => {
         #[unsafe(export_name = concat!($name, "_"))]
-        unsafe extern "C" fn fortran($($argument: <$type as Argument>::Fortran),*) -> $result {
+        unsafe extern "C-unwind" fn fortran($($argument: <$type as Argument>::Fortran),*) -> $result {
             static HOST: HostRoutine = HostRoutine::new(c_string(concat!($name, "_\0")));
             // gfortran also passes each option's length, and no routine has more than four.
             type Host = unsafe extern "C" fn(
@@ -39,8 +39,10 @@ macro_rules! fortran {
             // SAFETY: the host's routine of this name takes these arguments, and ignores the rest.
             let forward = |host| unsafe { transmute::<Function, Host>(host)($($argument,)* 1, 1, 1, 1) };
             let call = Call { order: Order::ColumnMajor, host: &HOST, forward: &forward };
-            // SAFETY: BLAS requires of the caller what `Argument` does.
-            let outcome = $function(&call, $(unsafe { <$type>::from_fortran($argument) }),*);
+            let outcome = without_unwinding(|| {
+                // SAFETY: BLAS requires of the caller what `Argument` does.
+                $function(&call, $(unsafe { <$type>::from_fortran($argument) }),*)
+            });
             outcome.unwrap_or_else(|illegal| {
                 xerbla::report_fortran($name, illegal);
                 Default::default()
@@ -71,8 +73,8 @@ macro_rules! cblas_call {
             // SAFETY: these are the caller's own arguments.
             unsafe { $forward }
         };
-        let outcome = option($order, 0).and_then(|order| {
-            let call = Call { order, host: &HOST, forward: &forward };
+        let outcome = without_unwinding(|| {
+            let call = Call { order: option($order, 0)?, host: &HOST, forward: &forward };
             // SAFETY: BLAS requires of the caller what `Argument` does.
             $function(&call, $(unsafe { <$type>::from_c($argument) }),*)
         });
@@ -86,7 +88,7 @@ macro_rules! cblas_call {
 macro_rules! cblas {
     (ordered $name:literal $function:expr, ($($argument:ident: $type:ty),*) -> $result:ty) => {
         #[unsafe(export_name = concat!("cblas_", $name))]
-        unsafe extern "C" fn cblas(order: c_int, $($argument: <$type as Argument>::C),*) {
+        unsafe extern "C-unwind" fn cblas(order: c_int, $($argument: <$type as Argument>::C),*) {
             type Host = unsafe extern "C" fn(c_int, $(<$type as Argument>::C),*);
             $crate::export::cblas_call!(concat!("cblas_", $name), $function, Order::from_c(order),
                 host: Host => host(order, $($argument),*), $($argument: $type),*)

@@ -1,8 +1,8 @@
 //! Finding the BLAS that the program would have used without this library.
 
-use std::ffi::{CStr, CString, c_int, c_void};
-use std::mem::MaybeUninit;
-use std::os::unix::ffi::OsStringExt;
+use std::ffi::{CStr, CString, OsStr, c_int, c_void};
+use std::mem::{MaybeUninit, transmute};
+use std::os::unix::ffi::OsStrExt;
 use std::ptr::{self, NonNull};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicPtr};
@@ -56,36 +56,68 @@ fn find(symbol: &CStr) -> Option<Function> {
         if name.to_string_lossy().trim().eq_ignore_ascii_case("none") {
             return None;
         }
-        match CString::new(name.clone().into_vec()).ok().and_then(|name| open(&name, 0)) {
-            Some(library) => return foreign(library, symbol),
-            None => {
+        match open_named(&name, symbol) {
+            Ok(library) => return foreign(library, symbol),
+            Err(reason) => {
                 static REPORTED: AtomicBool = AtomicBool::new(false);
                 if !REPORTED.swap(true, Relaxed) {
                     say(format_args!(
-                        "cannot load KILNBLAS_HOST_BLAS {name:?}; looking for another"
+                        "cannot use KILNBLAS_HOST_BLAS {name:?}: {reason}; looking for another"
                     ));
                 }
             }
         }
     }
     // Python loads NumPy's BLAS privately, where `RTLD_NEXT` does not look.
-    let private = || {
-        let mut later = loaded_later().into_iter();
-        later.find_map(|name| foreign(open(&name, libc::RTLD_NOLOAD)?, symbol))
-    };
-    let installed = || INSTALLED.iter().find_map(|name| foreign(open(name, 0)?, symbol));
+    let private =
+        || loaded_later().iter().find_map(|name| find_in(name, libc::RTLD_NOLOAD, symbol));
+    let installed = || INSTALLED.iter().find_map(|name| find_in(name, 0, symbol));
     foreign(libc::RTLD_NEXT, symbol).or_else(private).or_else(installed)
+}
+
+/// The library that the user chose, or why it will not do.
+fn open_named(name: &OsStr, symbol: &CStr) -> Result<*mut c_void, &'static str> {
+    let library = CString::new(name.as_bytes()).ok().and_then(|name| open(&name, 0));
+    let library = library.ok_or("it cannot be loaded")?;
+    // A BLAS may lack the odd routine, or one of the two interfaces.
+    if [symbol, c"dgemm_", c"cblas_dgemm"].iter().all(|symbol| foreign(library, symbol).is_none()) {
+        return Err("it has no BLAS routines of its own");
+    }
+    if has_64_bit_integers(library) { Err("it takes 64-bit integers") } else { Ok(library) }
+}
+
+/// A routine of a library or of its dependencies. Only the one that holds it is kept loaded, since
+/// the program may want to unload the others.
+fn find_in(name: &CStr, flags: c_int, symbol: &CStr) -> Option<Function> {
+    let library = open(name, flags)?;
+    let suits = |&function: &Function| holder(function).is_some_and(|it| !has_64_bit_integers(it));
+    let function = foreign(library, symbol).filter(suits);
+    // SAFETY: the handle was opened above, and `holder` has one for whatever is still needed.
+    unsafe { libc::dlclose(library) };
+    function
+}
+
+/// Such a BLAS may have the usual names, and would read past each integer that it is given.
+fn has_64_bit_integers(library: *mut c_void) -> bool {
+    type Iamax = unsafe extern "C" fn(*const i64, *const f64, *const i64) -> c_int;
+    // A length of 1 in the first 32 bits, and in all 64 a negative one, for which the answer is 0.
+    let length = -1 << 32 | 1;
+    let iamax = foreign(library, c"idamax_").filter(|_| cfg!(target_endian = "little"));
+    // SAFETY: either way the routine has this signature, and reads at most one element.
+    iamax.is_some_and(|it| unsafe { transmute::<Function, Iamax>(it)(&length, &1.0, &1) } == 0)
 }
 
 /// Whether the library that holds `function` is one of the well-known fast ones.
 pub fn is_tuned(function: Function) -> bool {
-    // SAFETY: the name is that of a library that stays loaded.
-    let name = describe(function.as_ptr()).map(|info| unsafe { CStr::from_ptr(info.dli_fname) });
-    let library = name.and_then(|name| open(name, libc::RTLD_NOLOAD));
-    library.is_some_and(|library| TUNED.iter().any(|symbol| foreign(library, symbol).is_some()))
+    holder(function).is_some_and(|it| TUNED.iter().any(|symbol| foreign(it, symbol).is_some()))
 }
 
-/// A library's handle. It is never closed, so addresses in it stay valid.
+/// A handle of the library that holds `function`. It is never closed, so the address stays valid.
+fn holder(function: Function) -> Option<*mut c_void> {
+    // SAFETY: the name is that of a library that is loaded.
+    open(unsafe { CStr::from_ptr(describe(function.as_ptr())?.dli_fname) }, libc::RTLD_NOLOAD)
+}
+
 fn open(name: &CStr, flags: c_int) -> Option<*mut c_void> {
     // SAFETY: these are libraries that are loaded already, or a BLAS that the user installed.
     let handle = unsafe { libc::dlopen(name.as_ptr(), libc::RTLD_LAZY | libc::RTLD_LOCAL | flags) };

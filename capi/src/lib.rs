@@ -10,6 +10,7 @@
 
 mod arguments;
 mod arrays;
+mod boundary;
 mod device;
 mod dispatch;
 mod export;

@@ -1,4 +1,4 @@
-//! What belongs to the whole process: settings, messages, counts, the context, and forks.
+//! What belongs to the whole process: settings, messages, counts, the context, forks and the exit.
 
 use std::fmt::Display;
 use std::io::Write;
@@ -7,6 +7,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64};
 
 use kilnblas::Context;
+
+use crate::boundary::Uncancellable;
 
 /// Which calls go to the device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +33,7 @@ static OPENCL_STARTED: AtomicBool = AtomicBool::new(false);
 static FORKED: AtomicBool = AtomicBool::new(false);
 /// A driver's threads and device state do not survive a fork.
 static DRIVER_LOST: AtomicBool = AtomicBool::new(false);
+static EXITING: AtomicBool = AtomicBool::new(false);
 static FALL_BACK_REPORTED: AtomicBool = AtomicBool::new(false);
 
 pub struct Counter(AtomicU64);
@@ -95,11 +98,28 @@ fn wants_stats() -> Result<bool, String> {
     }
 }
 
-pub fn is_forked() -> bool {
-    FORKED.load(Relaxed)
+const FORKED_REASON: &str = "this process was forked, and OpenCL does not survive a fork";
+
+/// Why calls should go to the host's BLAS now, whatever the mode.
+pub fn obstacle() -> Option<&'static str> {
+    if FORKED.load(Relaxed) {
+        return Some(FORKED_REASON);
+    }
+    EXITING.load(Relaxed).then_some("this process is exiting, and the OpenCL driver may be gone")
 }
 
-pub const FORKED_REASON: &str = "this process was forked, and OpenCL does not survive a fork";
+/// Follows each call on the device. Exit handlers run last to first, so one that is added once the
+/// driver has started runs before the driver's destructors and the program's earlier handlers.
+pub fn watch_for_exit() {
+    extern "C" fn note_exit() {
+        EXITING.store(true, Relaxed);
+    }
+    static WATCHING: AtomicBool = AtomicBool::new(false);
+    if !WATCHING.swap(true, Relaxed) {
+        // SAFETY: the handler stays loaded for the life of the process.
+        unsafe { libc::atexit(note_exit) };
+    }
+}
 
 /// The context, or why there is none. Opening is tried once.
 pub fn context() -> Result<&'static Context, &'static str> {
@@ -107,6 +127,7 @@ pub fn context() -> Result<&'static Context, &'static str> {
         return Err(FORKED_REASON);
     }
     let open = || {
+        let _uncancellable = Uncancellable::begin();
         OPENCL_STARTED.store(true, Relaxed);
         if log::set_logger(&Warnings).is_ok() {
             log::set_max_level(log::LevelFilter::Warn);
@@ -182,6 +203,6 @@ extern "C" fn at_exit() {
 /// Whether the library merely came down from the parent, as it does to the linker that PoCL runs.
 fn is_bystander() -> bool {
     let parents = std::fs::read(format!("/proc/{}/maps", std::os::unix::process::parent_id()));
-    is_forked()
+    FORKED.load(Relaxed)
         || parents.is_ok_and(|maps| String::from_utf8_lossy(&maps).contains("libkilnblas_capi"))
 }

@@ -7,6 +7,7 @@ use kilnblas::{Complex32 as C32, Complex64 as C64, Element, Side, Triangle};
 
 use crate::arguments::{Argument, Diagonal, Order, Transpose, option};
 use crate::arrays::Address;
+use crate::boundary::without_unwinding;
 use crate::dispatch::Call;
 use crate::export::{c_string, export};
 use crate::host_blas::{Function, HostRoutine};

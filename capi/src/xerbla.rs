@@ -24,8 +24,8 @@ fn overridden(symbol: &CStr) -> Option<*mut c_void> {
     (!address.is_null()).then_some(address)
 }
 
-type FortranHandler = unsafe extern "C" fn(*const u8, *const c_int, usize);
-type CHandler = unsafe extern "C" fn(c_int, *const c_char, *const c_char, ...);
+type FortranHandler = unsafe extern "C-unwind" fn(*const u8, *const c_int, usize);
+type CHandler = unsafe extern "C-unwind" fn(c_int, *const c_char, *const c_char, ...);
 
 fn call_fortran_handler(name: &[u8], position: c_int) {
     // SAFETY: whoever defines `xerbla_` gives it this signature.
@@ -68,7 +68,7 @@ fn complain(routine: &[u8], position: c_int) {
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn xerbla_(name: *const u8, position: *const c_int, length: usize) {
+unsafe extern "C-unwind" fn xerbla_(name: *const u8, position: *const c_int, length: usize) {
     // Callers in C may leave the length out, or pass it as an `int`.
     let most = (length as u32).min(32) as usize;
     // SAFETY: the name ends after `length` characters or at a NUL, and `position` is valid.
@@ -79,7 +79,11 @@ unsafe extern "C" fn xerbla_(name: *const u8, position: *const c_int, length: us
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn xerbla_array_(name: *const u8, length: *const c_int, position: *const c_int) {
+unsafe extern "C-unwind" fn xerbla_array_(
+    name: *const u8,
+    length: *const c_int,
+    position: *const c_int,
+) {
     // SAFETY: the caller passes `length` characters and two valid integers.
     unsafe {
         call_fortran_handler(

@@ -1,7 +1,8 @@
-"""Runs programs with the installed library, and reads what it reports."""
+"""Builds and runs programs with the installed library, and reads what it reports."""
 
 import json
 import os
+import shlex
 import subprocess
 import sysconfig
 from collections.abc import Sequence
@@ -14,6 +15,17 @@ LIBRARY: Path = PREFIX / "lib/libkilnblas_capi.so"
 SYSTEM: Path = Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH")
 REFERENCE: Path = SYSTEM / "blas"
 MARK: str = "kilnblas: "
+
+
+def output(*command: str | Path) -> str:
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def pkg_config(*options: str) -> list[str]:
+    return shlex.split(output("pkg-config", *options, PREFIX / "lib/pkgconfig/kilnblas.pc"))
+
+
+LINK_FLAGS: list[str] = [*pkg_config("--libs"), f"-Wl,-rpath,{LIBRARY.parent}"]
 
 
 @dataclass
@@ -31,6 +43,11 @@ class Run:
     def stats(self) -> list[dict[str, int]]:
         """The counts of each process."""
         return [json.loads(line) for line in self.lines if line.startswith("{")]
+
+    @property
+    def counts(self) -> list[tuple[int, int]]:
+        """The device calls and host calls of each process."""
+        return [(stats["device_calls"], stats["host_calls"]) for stats in self.stats]
 
     @property
     def messages(self) -> list[str]:

@@ -1,32 +1,22 @@
 """A C program, linked and preloaded, in every mode and with a failing driver."""
 
 import re
-import shlex
 import signal
-import subprocess
 import tempfile
 import unittest
 from functools import cache
 from pathlib import Path
 
-from harness import LIBRARY, PREFIX, REFERENCE, TESTS, Run, run
+from harness import LIBRARY, LINK_FLAGS, PREFIX, REFERENCE, TESTS, Run, output, pkg_config, run
 
 CALLS: int = 7
-
-
-def output(*command: str | Path) -> str:
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-
-
-def pkg_config(*options: str) -> list[str]:
-    return shlex.split(output("pkg-config", *options, PREFIX / "lib/pkgconfig/kilnblas.pc"))
 
 
 @cache
 def client(*options: str) -> Path:
     """The client, built with these options, or else as the manual says."""
     program = Path(tempfile.mkdtemp(dir=PREFIX)) / "client"
-    link = [] if "-l:libblas.so.3" in options else [*pkg_config("--libs"), f"-Wl,-rpath,{LIBRARY.parent}"]
+    link = [] if "-l:libblas.so.3" in options else LINK_FLAGS
     flags = ["-Wall", "-Werror", *pkg_config("--cflags"), *options, *link]
     output("cc", TESTS / "client.c", "-o", program, *flags)
     return program
@@ -42,10 +32,6 @@ def shim() -> Path:
 
 def symbols(library: Path) -> set[str]:
     return set(output("nm", "-D", "--defined-only", "-j", library).split())
-
-
-def counts(result: Run) -> list[tuple[int, int]]:
-    return [(stats["device_calls"], stats["host_calls"]) for stats in result.stats]
 
 
 class Interface(unittest.TestCase):
@@ -66,7 +52,7 @@ class Interface(unittest.TestCase):
         self.assertEqual(run([client(), "corners"], KILNBLAS_OFFLOAD="always").stats[0]["host_calls"], 0)
 
     def test_only_the_stored_triangle_is_written(self) -> None:
-        self.assertEqual(counts(run([client(), "updates"], KILNBLAS_OFFLOAD="always")), [(5, 0)])
+        self.assertEqual(run([client(), "updates"], KILNBLAS_OFFLOAD="always").counts, [(5, 0)])
 
     def test_illegal_arguments_are_reported(self) -> None:
         default = run([client(), "illegal"])
@@ -90,7 +76,7 @@ class Offload(unittest.TestCase):
             for mode, expected in [(" Always ", (CALLS, 0)), ("auto", (0, CALLS)), ("never", (0, CALLS))]:
                 with self.subTest(mode=mode, **settings):
                     result = run([program, "calls"], KILNBLAS_OFFLOAD=mode, **settings)
-                    self.assertEqual((counts(result), result.messages), ([expected], []))
+                    self.assertEqual((result.counts, result.messages), ([expected], []))
 
     def test_a_small_program_never_loads_opencl(self) -> None:
         self.assertNotIn("libOpenCL", run([client(), "calls"], LD_DEBUG="files").errors)
@@ -99,7 +85,7 @@ class Offload(unittest.TestCase):
         self.assertEqual(run([client(), "calls"], KILNBLAS_STATS="off").errors, "")
 
     def test_children_that_make_no_call_print_no_counts(self) -> None:
-        self.assertEqual(counts(run(["bash", "-c", "bash -c :; :"], LD_PRELOAD=LIBRARY)), [(0, 0)])
+        self.assertEqual(run(["bash", "-c", "bash -c :; :"], LD_PRELOAD=LIBRARY).counts, [(0, 0)])
 
     def test_bad_settings_are_named_once(self) -> None:
         for name in ["KILNBLAS_OFFLOAD", "KILNBLAS_STATS", "KILNBLAS_HOST_BLAS"]:
@@ -113,19 +99,19 @@ class Offload(unittest.TestCase):
         self.assertEqual((second["source_builds"], second["disk_hits"]), (0, first["source_builds"]))
 
     def test_large_calls_are_tried_on_the_device_when_the_host_is_slow(self) -> None:
-        [(on_device, on_host)] = counts(run([client(), "large"], LD_LIBRARY_PATH=REFERENCE))
+        [(on_device, on_host)] = run([client(), "large"], LD_LIBRARY_PATH=REFERENCE).counts
         self.assertTrue(on_device > 0 and on_host > 0 and on_device + on_host == 12)
 
     def test_a_tuned_host_is_not_raced_against_its_own_processor(self) -> None:
         result = run([client(), "large"], KILNBLAS_DEVICE="cpu", KILNBLAS_HOST_BLAS="libopenblas.so.0")
-        self.assertEqual(counts(result), [(0, 12)])
+        self.assertEqual(result.counts, [(0, 12)])
 
     def test_without_a_host_blas_every_call_is_on_the_device(self) -> None:
-        self.assertEqual(counts(run([client(), "calls"], KILNBLAS_HOST_BLAS="none")), [(CALLS, 0)])
+        self.assertEqual(run([client(), "calls"], KILNBLAS_HOST_BLAS="none").counts, [(CALLS, 0)])
 
     def test_a_forked_child_uses_the_host_and_says_so_once(self) -> None:
         result = run([client(), "forks"], KILNBLAS_OFFLOAD="always")
-        self.assertEqual(counts(result), [(0, CALLS), (2 * CALLS, 0)])
+        self.assertEqual(result.counts, [(0, CALLS), (2 * CALLS, 0)])
         [message] = result.messages
         self.assertIn("fork", message)
 
@@ -148,10 +134,10 @@ class Failures(unittest.TestCase):
                 result = self.with_fault("calls", fault)
                 [message] = [line for line in result.messages if not line.startswith("warning")]
                 self.assertIn("using the host's BLAS", message)
-                self.assertEqual(sum(counts(result)[0]), CALLS)
+                self.assertEqual(sum(result.counts[0]), CALLS)
 
     def test_the_host_takes_over_from_a_kernel_that_fails_while_it_runs(self) -> None:
-        self.assertEqual(counts(self.with_fault("updates", "failed-run")), [(0, 5)])
+        self.assertEqual(self.with_fault("updates", "failed-run").counts, [(0, 5)])
 
     def test_with_nothing_to_fall_back_on_the_process_ends(self) -> None:
         result = self.with_fault("calls", "no-device", -signal.SIGABRT, KILNBLAS_HOST_BLAS="none")

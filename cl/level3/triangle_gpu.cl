@@ -72,9 +72,10 @@ KERNEL(SIDE * SIDE) ENTRY(TRIANGLE_PARAMETERS) {
                 block_row[j * SIDE + x][y] = solve ? scale(alpha, value) - sums[0][j] : value;
             }
             barrier(CLK_LOCAL_MEM_FENCE);
-            // These loads are in flight while the step computes.
-            share = fetch(a, a_layout, strip, b_layout, order, width, flags, step + 1, y, x);
             if (solve && item < STRIP) substitute(l, block_row[item]);
+            // These loads are in flight during the products below. Any earlier, and they would take so
+            // many registers in f64 that only one work-group ran on a compute unit.
+            share = fetch(a, a_layout, strip, b_layout, order, width, flags, step + 1, y, x);
             barrier(CLK_LOCAL_MEM_FENCE);
 
             ROLLED for (int start = 0; start < SIDE; start += DEPTH) {

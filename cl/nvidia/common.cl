@@ -6,6 +6,8 @@
 #define INPUT_BYTES ((int)sizeof(input_t))
 #define TILE_K (128 / INPUT_BYTES)
 #define STAGE_BYTES ((TILE_M + TILE_N) * 128)
+// The rows that a work-group copies with one instruction.
+#define ROWS_PER_PASS (WORK_ITEMS / 8)
 
 // A product is made of STEPS instructions over 32 bytes of k each. In a split product a row holds
 // two steps of high parts, then two of low parts; the small terms are added first.

@@ -6,7 +6,6 @@
 // Eight work-items copy a row, whose 16-byte chunks are permuted to avoid bank conflicts.
 
 #define CHUNK (16 / INPUT_BYTES)
-#define ROWS_PER_PASS (WORK_ITEMS / 8)
 #define LINE_OF(row) (K_MAJOR ? (row) : (row) / TILE_K * TILE_K)
 #define K_OF(row) (K_MAJOR ? 0 : (row) % TILE_K)
 
@@ -39,23 +38,23 @@ INLINE NAME(Loader) NAME(start)(const global input_t* from, long line_stride, lo
     return loader;
 }
 
-// Starts copying the next tile. `is_whole` promises that none of it is past an edge.
-INLINE void NAME(copy)(NAME(Loader)* loader, uint stage, bool is_whole) {
-    UNROLL for (int row = 0; row < EXTENT; row += ROWS_PER_PASS) {
-        int line = LINE_OF(row), k = K_OF(row), lines = loader->lines - line, depth = loader->depth - k;
-        const global input_t* from = loader->from + (K_MAJOR ? line * loader->stride : line + k * loader->stride);
-        if (is_whole) {
-            copy_whole_async(stage + loader->to + row * 128, from);
-        } else {
-            int count = (K_MAJOR ? lines : depth) > 0 ? clamp(K_MAJOR ? depth : lines, 0, CHUNK) : 0;
-            copy_async(stage + loader->to + row * 128, from, count * INPUT_BYTES);
-        }
+// Starts one pass over the next tile, from `row` on. `is_whole` promises that none of it is past an edge.
+INLINE void NAME(copy)(NAME(Loader)* loader, uint stage, int row, bool is_whole) {
+    int line = LINE_OF(row), k = K_OF(row), lines = loader->lines - line, depth = loader->depth - k;
+    const global input_t* from = loader->from + (K_MAJOR ? line * loader->stride : line + k * loader->stride);
+    if (is_whole) {
+        copy_whole_async(stage + loader->to + row * 128, from);
+    } else {
+        int count = (K_MAJOR ? lines : depth) > 0 ? clamp(K_MAJOR ? depth : lines, 0, CHUNK) : 0;
+        copy_async(stage + loader->to + row * 128, from, count * INPUT_BYTES);
     }
+}
+
+INLINE void NAME(advance)(NAME(Loader)* loader) {
     loader->from += K_MAJOR ? TILE_K : TILE_K * loader->stride;
     loader->depth -= TILE_K;
 }
 
 #undef CHUNK
-#undef ROWS_PER_PASS
 #undef LINE_OF
 #undef K_OF

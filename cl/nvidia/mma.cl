@@ -16,13 +16,7 @@ KERNEL(WORK_ITEMS) ENTRY(PRODUCT_PARAMETERS) {
     uint row = warp / (TILE_N / WARP_N) * WARP_M, column = warp % (TILE_N / WARP_N) * WARP_N;
     Number sums[BLOCKS_M][BLOCKS_N][4];
     EACH_SUM sums[i][j][s] = 0;
-    uint stage = 0;
-    ROLLED for (int left = tile.depth; left > 0; left -= TILE_K, stage = stage_after(stage)) {
-        AWAIT_COPIES(STAGES - 2);
-        barrier(CLK_LOCAL_MEM_FENCE);
-        fill_stage(&pipeline, 0);
-        multiply_stage(sums, (const local uchar*)memory + stage, row, column, flags);
-    }
+    multiply_tile(sums, &pipeline, (const local uchar*)memory, row, column, flags);
 
     barrier(CLK_LOCAL_MEM_FENCE);
     EACH_BLOCK {

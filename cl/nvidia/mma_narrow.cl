@@ -1,4 +1,4 @@
-// One warp's share of a stage in f16, bf16 or TF32. MMA_SHAPE names the instruction's types.
+// One warp's share of a tile in f16, bf16 or TF32. MMA_SHAPE names the instruction's types.
 
 // Four 8 x 16-byte matrices: 16 lines of 32 bytes of k, as `mma` wants its A.
 #define LOAD_MATRICES(to, address, modifier) \
@@ -11,7 +11,7 @@
         LOAD_MATRICES(to, stage + place_##factor(line + lane / 8 % 2 * 8, 16 * step + lane / 16 * 8 + lane % 8), ".trans"); \
     }
 
-INLINE void multiply_stage(Number sums[BLOCKS_M][BLOCKS_N][4], const local uchar* stage, uint row, uint column, int flags) {
+INLINE void multiply_stage(Number sums[BLOCKS_M][BLOCKS_N][4], const local uchar* stage, uint row, uint column) {
     uint lane = get_local_id(0) % 32, a_stage = (uint)(size_t)stage, b_stage = a_stage + TILE_M * 128;
 #if SPLIT
     // The matrix units truncate as they add, so they only ever hold a short sum.
@@ -33,4 +33,14 @@ INLINE void multiply_stage(Number sums[BLOCKS_M][BLOCKS_N][4], const local uchar
 #if SPLIT
     EACH_SUM sums[i][j][s] += run[i][j][s];
 #endif
+}
+
+INLINE void multiply_tile(Number sums[BLOCKS_M][BLOCKS_N][4], Pipeline* pipeline, const local uchar* ring, uint row,
+                          uint column, int flags) {
+    ROLLED for (uint stage = 0; has_stage_left(pipeline); stage = stage_after(stage)) {
+        AWAIT_COPIES(STAGES - 2);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        fill_stage(pipeline, 0);
+        multiply_stage(sums, ring + stage, row, column);
+    }
 }

@@ -25,18 +25,48 @@ INLINE Pipeline start_pipeline(uint ring, Tile tile, long4 size, const global in
 
 INLINE uint stage_after(uint stage) { return stage == (STAGES - 1) * STAGE_BYTES ? 0 : stage + STAGE_BYTES; }
 
-// Starts filling the next stage, as one group of copies. The group is empty once more than
-// `overrun` of zeros would lie past the end of k.
-INLINE void fill_stage(Pipeline* pipeline, int overrun) {
+// Whether a stage is left to multiply, in a loop whose copies run STAGES - 1 stages ahead.
+INLINE bool has_stage_left(const Pipeline* pipeline) { return pipeline->depth > (1 - STAGES) * TILE_K; }
+
+// How much of a stage lies within the factors.
+typedef enum { WHOLE, CLIPPED, EMPTY } Filling;
+
+// It is empty once more than `overrun` of zeros would lie past the end of k.
+INLINE Filling next_filling(const Pipeline* pipeline, int overrun) {
+    if (pipeline->has_all_lines && pipeline->depth >= TILE_K) return WHOLE;
+    return pipeline->depth > -overrun ? CLIPPED : EMPTY;
+}
+
+// Starts one of `shares` equal parts of the next stage's copies. `end_stage` follows the last.
+INLINE void copy_share(Pipeline* pipeline, int share, int shares, Filling filling) {
+    const int passes = (TILE_M + TILE_N) / ROWS_PER_PASS;
     uint stage = pipeline->ring + pipeline->next_stage;
-    if (pipeline->has_all_lines && pipeline->depth >= TILE_K) {
-        copy_a(&pipeline->a, stage, true);
-        copy_b(&pipeline->b, stage + TILE_M * 128, true);
-    } else if (pipeline->depth > -overrun) {
-        copy_a(&pipeline->a, stage, false);
-        copy_b(&pipeline->b, stage + TILE_M * 128, false);
+    UNROLL for (int pass = 0; pass < passes; pass++) {
+        int row = pass * ROWS_PER_PASS;
+        if (filling == EMPTY || pass * shares / passes != share) continue;
+        if (row < TILE_M) {
+            copy_a(&pipeline->a, stage, row, filling == WHOLE);
+        } else {
+            copy_b(&pipeline->b, stage + TILE_M * 128, row - TILE_M, filling == WHOLE);
+        }
     }
+}
+
+INLINE void end_stage(Pipeline* pipeline) {
     COMMIT_COPIES();
+    advance_a(&pipeline->a);
+    advance_b(&pipeline->b);
     pipeline->depth -= TILE_K;
     pipeline->next_stage = stage_after(pipeline->next_stage);
+}
+
+// Starts filling the next stage, as one group of copies.
+INLINE void fill_stage(Pipeline* pipeline, int overrun) {
+    Filling filling = next_filling(pipeline, overrun);
+    if (filling == WHOLE) {
+        copy_share(pipeline, 0, 1, WHOLE);
+    } else if (filling == CLIPPED) {
+        copy_share(pipeline, 0, 1, CLIPPED);
+    }
+    end_stage(pipeline);
 }

@@ -21,10 +21,12 @@ const PATIENCE: f64 = 0.1;
 const WARM_UP: f64 = 0.01;
 /// The first run of a kind pays for compiling and allocating, so it takes a few to judge.
 const TRIALS: usize = 3;
-/// After this many runs on the device the host gets more trials, unless it is hopeless: its first
-/// ones may have met a busy machine.
-const REMATCH_INTERVAL: usize = 32;
+/// The last of every so many calls are trials for the side that is behind, unless it is hopeless:
+/// it may have met a busy machine.
+const REMATCH_INTERVAL: usize = 36;
 const HOPELESS: f64 = 4.0;
+/// The seconds by which a round trip is longer when the device and its threads have been idle.
+const WAKING: f64 = 100e-6;
 
 /// The size of a call.
 #[derive(Clone, Copy, Debug)]
@@ -74,7 +76,14 @@ struct Results {
 
 impl Results {
     fn best(&self) -> f64 {
-        self.latest.iter().take(self.runs).copied().fold(f64::INFINITY, f64::min)
+        self.record.unwrap_or(f64::INFINITY)
+    }
+
+    /// The median of the trials, but at most twice the best of them: two may have had to compile.
+    fn typical(&self) -> f64 {
+        let mut sorted = self.latest;
+        sorted.sort_by(f64::total_cmp);
+        sorted[TRIALS / 2].min(2.0 * sorted[0])
     }
 }
 
@@ -102,16 +111,19 @@ impl Race {
     pub fn choose(&self, routine: &'static CStr, cost: Cost) -> Runner {
         let [host, device] = self.results.get(&kind(routine, cost)).copied().unwrap_or_default();
         // The host is judged at its best, since a slow streak would otherwise last for good.
-        let host_best = host.record.unwrap_or(f64::INFINITY);
-        let host_seconds = host_best * cost.work;
+        let host_seconds = host.best() * cost.work;
         // Short first runs may have been slowed by starting or waking the host's threads.
         let warm_up = if host.runs > 1 { WARM_UP } else { PATIENCE };
         let host_is_known = host.runs > 0 && host.runs as f64 * host_seconds >= warm_up;
         let on_device = if device.runs >= TRIALS {
-            let rematch = host.runs < device.runs / REMATCH_INTERVAL * TRIALS
-                && host_best < HOPELESS * device.best();
             // The host needs no bus and no device memory, so it wins a close race.
-            host.runs > 0 && device.best() < 0.9 * host_best && !rematch
+            let wins = |pace: f64| pace * cost.work + WAKING < 0.9 * host_seconds;
+            let is_rematch = (host.runs + device.runs + TRIALS) % REMATCH_INTERVAL < TRIALS;
+            if wins(device.typical()) {
+                host.runs > 0 && !(is_rematch && host.best() < HOPELESS * device.typical())
+            } else {
+                is_rematch && wins(device.best())
+            }
         } else if host_is_known {
             self.host_seconds >= PATIENCE && cost.device_floor() < 0.5 * host_seconds
         } else {
@@ -124,7 +136,7 @@ impl Race {
     pub fn record(&mut self, routine: &'static CStr, cost: Cost, runner: Runner, seconds: f64) {
         let results = &mut self.results.entry(kind(routine, cost)).or_default()[runner as usize];
         results.latest[results.runs % TRIALS] = seconds / cost.work;
-        results.record = Some(results.record.unwrap_or(f64::INFINITY).min(seconds / cost.work));
+        results.record = Some(results.best().min(seconds / cost.work));
         results.runs += 1;
         if runner == Runner::Host {
             self.host_seconds += seconds;
@@ -136,21 +148,26 @@ impl Race {
 mod tests {
     use super::*;
 
-    /// The sides that 12 calls go to, as letters. The device's first run takes a second.
-    fn history(size: usize, host_seconds: f64, device_seconds: f64) -> String {
+    /// The sides that calls go to, as letters. `seconds` gets the side and its earlier runs.
+    fn sides(size: usize, calls: usize, seconds: impl Fn(Runner, usize) -> f64) -> String {
         let (mut race, cost) = (Race::default(), Cost::of_product::<f32>([size; 3], 1.0));
         let mut letters = String::new();
-        for _ in 0..12 {
+        for _ in 0..calls {
             let runner = race.choose(c"sgemm_", cost);
-            let (letter, seconds) = match runner {
-                Runner::Host => ('h', host_seconds),
-                Runner::Device if letters.contains('d') => ('d', device_seconds),
-                Runner::Device => ('d', 1.0),
-            };
-            race.record(c"sgemm_", cost, runner, seconds);
+            let letter = if runner == Runner::Host { 'h' } else { 'd' };
+            race.record(c"sgemm_", cost, runner, seconds(runner, letters.matches(letter).count()));
             letters.push(letter);
         }
         letters
+    }
+
+    /// Twelve calls at steady speeds. The device's first run takes a second.
+    fn history(size: usize, host_seconds: f64, device_seconds: f64) -> String {
+        sides(size, 12, |runner, runs| match (runner, runs) {
+            (Runner::Host, _) => host_seconds,
+            (Runner::Device, 0) => 1.0,
+            (Runner::Device, _) => device_seconds,
+        })
     }
 
     #[test]
@@ -162,21 +179,36 @@ mod tests {
     }
 
     #[test]
-    fn a_host_that_was_slow_at_first_wins_its_calls_back() {
-        let (mut race, cost) = (Race::default(), Cost::of_product::<f32>([1024; 3], 1.0));
-        let mut runner = Runner::Device;
-        for call in 0..100 {
-            runner = race.choose(c"sgemm_", cost);
-            let host_seconds = if call < 20 { 0.03 } else { 0.008 };
-            race.record(
-                c"sgemm_",
-                cost,
-                runner,
-                if runner == Runner::Host { host_seconds } else { 0.01 },
-            );
-            assert!(call != 19 || runner == Runner::Device);
-        }
-        assert_eq!(runner, Runner::Host);
+    fn a_host_that_was_slow_at_first_wins_its_calls_back_at_the_next_rematch() {
+        let letters = sides(384, 400, |runner, runs| match runner {
+            Runner::Host if runs < 200 => 500e-6,
+            Runner::Host => 200e-6,
+            Runner::Device => 250e-6,
+        });
+        let on_device = letters.matches('d').count();
+        assert!((TRIALS + 1..REMATCH_INTERVAL).contains(&on_device), "{letters}");
+    }
+
+    #[test]
+    fn a_device_that_met_a_busy_machine_wins_its_calls_back() {
+        let letters = sides(4096, 100, |runner, runs| match (runner, runs) {
+            (Runner::Host, _) => 0.1,
+            (Runner::Device, 10..13) => 0.5,
+            (Runner::Device, _) => 0.01,
+        });
+        assert!(letters.contains("dhhhh") && letters.ends_with(&"d".repeat(60)), "{letters}");
+    }
+
+    #[test]
+    fn a_device_is_judged_by_its_usual_runs_but_not_by_its_compiles() {
+        let race = |device: [f64; 3]| {
+            sides(2048, 20, |runner, runs| match runner {
+                Runner::Host => 0.02,
+                Runner::Device => device[runs % 3],
+            })
+        };
+        assert_eq!(race([0.015, 0.025, 0.025]).matches('d').count(), TRIALS);
+        assert!(race([1.0, 1.0, 0.005]).ends_with("dddddddddd"));
     }
 
     #[test]

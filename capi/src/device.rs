@@ -126,12 +126,10 @@ impl Device {
             let rows = start..n.min(start + STRIP_ROWS);
             let square = copy.view().block(rows.clone(), rows.clone())?.to_ndarray()?;
             self.has_written.set(true);
-            let mut to_square = view.slice_mut(s![rows.clone(), rows.clone()]);
-            for (at, (mut to, from)) in
-                to_square.rows_mut().into_iter().zip(square.rows()).enumerate()
-            {
-                let part = if is_lower { 0..at + 1 } else { at..to.len() };
-                to.slice_mut(s![part.clone()]).assign(&from.slice(s![part]));
+            for (row, from) in rows.clone().zip(square.rows()) {
+                let part = if is_lower { start..row + 1 } else { row..rows.end };
+                let from = from.slice(s![part.start - start..part.end - start]);
+                view.slice_mut(s![row, part]).assign(&from);
             }
             let beside = if is_lower { 0..rows.start } else { rows.end..n };
             if !beside.is_empty() {

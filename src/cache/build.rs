@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::entry::{Entry, OVERHEAD};
+use super::lull;
 use crate::driver::{Program, Queue};
 use crate::error::{Error, Result};
 use crate::kernels::Source;
@@ -146,7 +147,11 @@ impl Builder {
     pub fn fetch(&self, entry: &Entry, unfetched: Unfetched, replace: bool) -> u64 {
         let Unfetched { program, options, source_bytes, key } = unfetched;
         let name = &entry.name;
-        let Ok(Some(binary)) = program.binary() else {
+        let binary = match self.queue.device().is_pocl() {
+            true => lull::during(|| program.binary()),
+            false => program.binary(),
+        };
+        let Ok(Some(binary)) = binary else {
             log::warn!("the driver offers no binary of {name}, so it cannot be stored");
             self.count_unstored();
             return OVERHEAD + source_bytes;

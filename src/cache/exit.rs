@@ -8,7 +8,7 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Entry, KernelCache, lock};
+use super::{Entry, KernelCache, lock, lull};
 use crate::capabilities::Device;
 
 /// PoCL has other code for grids at least this wide.
@@ -23,7 +23,10 @@ impl KernelCache {
     /// Says that the application can hold the queue back with events of its own. Waiting for a
     /// launch could then last for ever, so it is left to the application to finish before it exits.
     pub(crate) fn share_queue(&self) {
-        self.waits_for_compiler.store(false, Relaxed);
+        if self.waits_for_compiler.load(Relaxed) {
+            lull::exclude(&self.builder.queue);
+            self.waits_for_compiler.store(false, Relaxed);
+        }
     }
 
     /// A failure is left for the next blocking call to report, as on any other device.

@@ -4,6 +4,7 @@ mod build;
 mod entry;
 mod exit;
 mod lru;
+mod lull;
 mod pending;
 mod report;
 #[cfg(test)]
@@ -50,7 +51,7 @@ pub struct KernelCache {
     /// Whether a pending program has been launched. It changes only under `state`'s lock, and lets
     /// blocking calls skip that lock.
     has_launched: AtomicBool,
-    /// See [`exit`].
+    /// See [`exit`] and [`lull`].
     waits_for_compiler: AtomicBool,
     verdicts: verdict::Verdicts,
     builder: Builder,
@@ -88,6 +89,10 @@ impl State {
 
 impl KernelCache {
     pub(crate) fn new(queue: Arc<Queue>, settings: &Settings) -> Self {
+        let waits_for_compiler = exit::compiles_at_launch(queue.device());
+        if waits_for_compiler {
+            lull::include(&queue);
+        }
         Self {
             state: Mutex::new(State {
                 resident: WeightedLru::new(settings.memory_cache_limit),
@@ -96,7 +101,7 @@ impl KernelCache {
                 hits: 0,
             }),
             has_launched: AtomicBool::new(false),
-            waits_for_compiler: exit::compiles_at_launch(queue.device()).into(),
+            waits_for_compiler: waits_for_compiler.into(),
             verdicts: Default::default(),
             builder: Builder::new(queue, settings),
         }
@@ -158,7 +163,10 @@ impl KernelCache {
         index: usize,
         enqueue: impl FnOnce(&mut Kernel) -> Result<()>,
     ) -> Result<()> {
-        let outcome = entry.with_kernel(index, enqueue);
+        let outcome = match self.waits_for_compiler.load(Relaxed) {
+            true => lull::outside(|| entry.with_kernel(index, enqueue)),
+            false => entry.with_kernel(index, enqueue),
+        };
         // A kernel that the device refuses is stored too, or each process would compile it to find
         // that out. Only PoCL's binary is the worse for it.
         if entry.awaits_launch.load(Relaxed)

@@ -71,6 +71,23 @@ fn each_of_eight_threads_gets_its_own_results_with_any_room() {
     assert!(stats.evictions > 0 && stats.usage <= one_entry && stats.source_builds == 0);
 }
 
+#[test]
+fn a_binary_can_be_fetched_while_another_context_runs_the_same_kernel() {
+    const N: usize = 512;
+    let sandbox = Sandbox::new(|_| {
+        let square = |ctx: &Context, times| {
+            let a = Matrix::from_slice(ctx, [N, N], &vec![1.0_f32; N * N]).unwrap();
+            let mut c = Matrix::zeros(ctx, [N, N]).unwrap();
+            (0..times).for_each(|_| ctx.gemm(1.0, &a, &a, 0.0, &mut c).unwrap());
+            c
+        };
+        let (fetching, running) = (Context::new().unwrap(), Context::new().unwrap());
+        let results = [square(&fetching, 1), square(&running, 100)];
+        results.iter().all(|c| c.to_vec().unwrap() == vec![N as f32; N * N]).into()
+    });
+    assert_eq!(sandbox.job("square").run().result, true);
+}
+
 fn resident_kib() -> i64 {
     let status = std::fs::read_to_string("/proc/self/status").unwrap();
     let line = status.lines().find_map(|line| line.strip_prefix("RssAnon:")).unwrap();

@@ -96,6 +96,11 @@ impl Context {
         &self.0.queue
     }
 
+    /// The device memory that a context holds whatever it does.
+    pub(crate) fn fixed_bytes(&self) -> usize {
+        self.0.counter.bytes()
+    }
+
     pub(crate) fn settings(&self) -> &Settings {
         &self.0.settings
     }

@@ -77,8 +77,8 @@ impl<T: Element> HostProduct<'_, T> {
 
         let (device, limit) = (context.device(), context.settings().staging_limit);
         let size = |bytes: u64| usize::try_from(bytes).unwrap_or(usize::MAX);
-        let budget =
-            |bytes| Budget::new(bytes, context.scratch_limit(), size(device.max_allocation));
+        let (taken, allocation) = (context.fixed_bytes(), size(device.max_allocation));
+        let budget = |bytes| Budget::new(bytes, taken, context.scratch_limit(), allocation);
         let whole = budget(limit.map_or(usize::MAX, size))?;
         let in_place = |loan: &mut Loan<'_>| {
             let problem = self.options.problem(context, [T::TYPE, C::TYPE], loan.layouts());

@@ -30,13 +30,20 @@ pub struct Budget {
 }
 
 impl Budget {
-    pub fn new(bytes: usize, scratch_limit: usize, max_allocation: usize) -> Result<Self> {
+    /// `taken` of the `bytes` are in use already. The least bound is shared out even so.
+    pub fn new(
+        bytes: usize,
+        taken: usize,
+        scratch_limit: usize,
+        max_allocation: usize,
+    ) -> Result<Self> {
         if bytes < LEAST_BUDGET {
             return Err(Error::too_large(format!(
                 "no tile fits in a staging limit of {bytes} bytes; raise KILNBLAS_STAGING_LIMIT \
                  to at least {LEAST_BUDGET}"
             )));
         }
+        let bytes = bytes.saturating_sub(taken).max(LEAST_BUDGET);
         let pinned = (bytes / 8).min(PINNED_BYTES).min(max_allocation);
         let scratch = (bytes / 4).min(scratch_limit);
         Ok(Self { pinned, scratch, tiles: bytes - pinned - scratch, allocation: max_allocation })
@@ -202,7 +209,7 @@ mod tests {
     fn tiling(size: [usize; 4], bytes: usize, allocation: usize) -> (Tiling, Budget) {
         let GemmProblem { a, b, c, .. } =
             GemmProblem::dense(ElementType::F16, size, [false, true]).unwrap();
-        let budget = Budget::new(bytes, 256 << 20, allocation).unwrap();
+        let budget = Budget::new(bytes, 0, 256 << 20, allocation).unwrap();
         (Tiling::new([a.layout, b.layout, c.layout], [2, 2, 4], budget), budget)
     }
 

@@ -27,7 +27,8 @@ fn a_product_ten_times_the_bound_stays_within_it() {
         let (wide, narrow) = (a.slice(s![..9, ..]), b.slice(s![.., ..300]));
         json!(c == expected && wide.gemm_cl_on(&context, &narrow).unwrap() == wide.dot(&narrow))
     });
-    let report = sandbox.job("multiply").run();
+    // With this many cores the scratch takes all of its share.
+    let report = sandbox.job("multiply").env("POCL_MAX_PTHREAD_COUNT", "16").run();
     assert_eq!(report.result, true);
     let peak = report.driver["peak_buffer_bytes"].as_u64().unwrap();
     assert!((BOUND / 4..=BOUND).contains(&peak), "{peak}");

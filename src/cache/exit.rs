@@ -24,7 +24,7 @@ impl KernelCache {
     /// launch could then last for ever, so it is left to the application to finish before it exits.
     pub(crate) fn share_queue(&self) {
         if self.waits_for_compiler.load(Relaxed) {
-            lull::exclude(&self.builder.queue);
+            lull::include(&self.builder.queue, true);
             self.waits_for_compiler.store(false, Relaxed);
         }
     }

@@ -51,7 +51,7 @@ pub struct KernelCache {
     /// Whether a pending program has been launched. It changes only under `state`'s lock, and lets
     /// blocking calls skip that lock.
     has_launched: AtomicBool,
-    /// See [`exit`] and [`lull`].
+    /// See [`exit`].
     waits_for_compiler: AtomicBool,
     verdicts: verdict::Verdicts,
     builder: Builder,
@@ -91,7 +91,7 @@ impl KernelCache {
     pub(crate) fn new(queue: Arc<Queue>, settings: &Settings) -> Self {
         let waits_for_compiler = exit::compiles_at_launch(queue.device());
         if waits_for_compiler {
-            lull::include(&queue);
+            lull::include(&queue, false);
         }
         Self {
             state: Mutex::new(State {
@@ -163,7 +163,7 @@ impl KernelCache {
         index: usize,
         enqueue: impl FnOnce(&mut Kernel) -> Result<()>,
     ) -> Result<()> {
-        let outcome = match self.waits_for_compiler.load(Relaxed) {
+        let outcome = match self.builder.queue.device().is_pocl() {
             true => lull::outside(|| entry.with_kernel(index, enqueue)),
             false => entry.with_kernel(index, enqueue),
         };

@@ -9,7 +9,9 @@ use opencl3::context::context::{
     CL_CONTEXT_PLATFORM, create_context, release_context, retain_context,
 };
 use opencl3::error_codes::DLOPEN_FUNCTION_NOT_AVAILABLE;
-use opencl3::event::{release_event, wait_for_events};
+use opencl3::event::{
+    CL_COMPLETE, CL_EVENT_COMMAND_EXECUTION_STATUS, get_event_info, release_event, wait_for_events,
+};
 
 use super::{DeviceHandle, Kernel, Workspace, failed, handle};
 use crate::capabilities::Device;
@@ -117,6 +119,12 @@ impl Queue {
 }
 
 impl Event {
+    /// Whether the command has completed or failed.
+    pub fn has_ended(&self) -> Result<bool> {
+        let status = get_event_info(self.0, CL_EVENT_COMMAND_EXECUTION_STATUS);
+        Ok(status.map_err(failed("clGetEventInfo"))?.to_int() <= CL_COMPLETE)
+    }
+
     pub fn wait(&self) -> Result<()> {
         wait_for_events(&[self.0]).map_err(failed("clWaitForEvents"))
     }

@@ -74,7 +74,7 @@ fn each_of_eight_threads_gets_its_own_results_with_any_room() {
 #[test]
 fn a_binary_can_be_fetched_while_another_context_runs_the_same_kernel() {
     const N: usize = 512;
-    let sandbox = Sandbox::new(|_| {
+    let sandbox = Sandbox::new(|queue| {
         let square = |ctx: &Context, times| {
             let a = Matrix::from_slice(ctx, [N, N], &vec![1.0_f32; N * N]).unwrap();
             let mut c = Matrix::zeros(ctx, [N, N]).unwrap();
@@ -82,10 +82,13 @@ fn a_binary_can_be_fetched_while_another_context_runs_the_same_kernel() {
             c
         };
         let (fetching, running) = (Context::new().unwrap(), Context::new().unwrap());
+        assert!(queue == "own" || !running.raw_queue().is_null());
         let results = [square(&fetching, 1), square(&running, 100)];
         results.iter().all(|c| c.to_vec().unwrap() == vec![N as f32; N * N]).into()
     });
-    assert_eq!(sandbox.job("square").run().result, true);
+    for queue in ["own", "shared"] {
+        assert_eq!(sandbox.job(queue).env("KILNBLAS_DISK_CACHE", "off").run().result, true);
+    }
 }
 
 fn resident_kib() -> i64 {

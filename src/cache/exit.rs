@@ -9,15 +9,10 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Entry, KernelCache, lock, lull};
-use crate::capabilities::Device;
 
 /// PoCL has other code for grids at least this wide.
 const WIDE_GRID: usize = 65535;
 const MOST_GEOMETRIES: usize = 1024;
-
-pub fn compiles_at_launch(device: &Device) -> bool {
-    device.is_pocl()
-}
 
 impl KernelCache {
     /// Says that the application can hold the queue back with events of its own. Waiting for a

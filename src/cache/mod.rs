@@ -89,8 +89,8 @@ impl State {
 
 impl KernelCache {
     pub(crate) fn new(queue: Arc<Queue>, settings: &Settings) -> Self {
-        let waits_for_compiler = exit::compiles_at_launch(queue.device());
-        if waits_for_compiler {
+        let is_pocl = queue.device().is_pocl();
+        if is_pocl {
             lull::include(&queue, false);
         }
         Self {
@@ -101,7 +101,7 @@ impl KernelCache {
                 hits: 0,
             }),
             has_launched: AtomicBool::new(false),
-            waits_for_compiler: waits_for_compiler.into(),
+            waits_for_compiler: is_pocl.into(),
             verdicts: Default::default(),
             builder: Builder::new(queue, settings),
         }
@@ -163,15 +163,14 @@ impl KernelCache {
         index: usize,
         enqueue: impl FnOnce(&mut Kernel) -> Result<()>,
     ) -> Result<()> {
-        let outcome = match self.builder.queue.device().is_pocl() {
+        let is_pocl = self.builder.queue.device().is_pocl();
+        let outcome = match is_pocl {
             true => lull::outside(|| entry.with_kernel(index, enqueue)),
             false => entry.with_kernel(index, enqueue),
         };
         // A kernel that the device refuses is stored too, or each process would compile it to find
         // that out. Only PoCL's binary is the worse for it.
-        if entry.awaits_launch.load(Relaxed)
-            && (outcome.is_ok() || !exit::compiles_at_launch(self.builder.queue.device()))
-        {
+        if entry.awaits_launch.load(Relaxed) && (outcome.is_ok() || !is_pocl) {
             self.note_first_launch(entry);
             self.outwait_compiler();
         }

@@ -95,7 +95,8 @@ impl Job<'_> {
 
     /// Any of `no-platform`, `no-device`, `no-f64`, `other-driver`, `other-platform`,
     /// `failed-allocation`, `failed-build`, `failed-kernel`, `failed-launch`, `late-launch` (which
-    /// spares launches before the first read), `no-binary` and `rejected-binary`.
+    /// spares launches before the first read), `no-binary`, `rejected-binary` and `small-gpu`,
+    /// which makes the device pose as a GPU of no vendor, with 256 work-items and 32 KiB.
     pub fn faults(self, names: &str) -> Self {
         self.env("SHIM_FAULTS", names)
     }

@@ -21,13 +21,15 @@ enum {
     INVALID_VALUE = -30, INVALID_BINARY = -42, PLATFORM_NOT_FOUND = -1001,
     PLATFORM_VERSION = 0x0901, DEVICE_NAME = 0x102B, DRIVER_VERSION = 0x102D,
     DEVICE_EXTENSIONS = 0x1030, PROGRAM_SOURCE = 0x1164, PROGRAM_BINARY_SIZES = 0x1165,
-    PROGRAM_BINARIES = 0x1166,
+    PROGRAM_BINARIES = 0x1166, INVALID_WORK_GROUP_SIZE = -54, DEVICE_TYPE = 0x1000, TYPE_GPU = 4,
+    DEVICE_WORK_GROUP = 0x1004, DEVICE_LOCAL_MEMORY = 0x1023, KERNEL_NAME = 0x1190,
+    KERNEL_WORK_GROUP = 0x11B0, KERNEL_LOCAL_MEMORY = 0x11B2, SMALL_GPU_LOCAL_MEMORY = 32768,
 };
 
 #define COUNTERS(X) \
     X(live_handles) X(allocations) X(launches) X(kernels_created) X(programs_from_source) \
     X(programs_from_binary) X(unknown_binaries) X(binary_queries) X(early_binary_queries) \
-    X(source_queries) X(peak_buffer_bytes)
+    X(source_queries) X(peak_buffer_bytes) X(scheduled_failures)
 #define DEFINE(name) static atomic_long name;
 COUNTERS(DEFINE)
 static atomic_long unfinished_launches, reads, buffer_bytes;
@@ -49,6 +51,24 @@ void shim_set_faults(const char* names) { faults = strdup(names); }
 static int fault(const char* name) {
     const char* names = faults ? faults : getenv("SHIM_FAULTS");
     return names && strstr(names, name);
+}
+
+static const char* _Atomic failing_function;
+static atomic_long calls_until_failure;
+static atomic_int failure_code;
+
+// Makes one call of `function` fail with `code`, after `spared` more have passed.
+void shim_fail_once(const char* function, long spared, int code) {
+    calls_until_failure = spared;
+    failure_code = code;
+    failing_function = strdup(function);
+}
+
+static int scheduled_failure(const char* function) {
+    const char* failing = failing_function;
+    if (!failing || strcmp(failing, function) || calls_until_failure-- != 0) return 0;
+    ++scheduled_failures;
+    return failure_code;
 }
 
 static void* real(const char* name) { return dlsym(dlopen("libOpenCL.so.1", RTLD_LAZY), name); }
@@ -111,7 +131,39 @@ void* clEnqueueMapBuffer(PARAMETERS) {
     return memory;
 }
 
+// A limit from the environment, for the kernels whose names contain SHIM_LIMITED_KERNELS; else 0.
+static size_t kernel_setting(const char* variable, word kernel) {
+    const char *setting = getenv(variable), *wanted = getenv("SHIM_LIMITED_KERNELS");
+    if (!setting) return 0;
+    int (*query)(word, unsigned, size_t, void*, size_t*) = real("clGetKernelInfo");
+    char name[256] = "";
+    query(kernel, KERNEL_NAME, sizeof name, name, NULL);
+    return !wanted || strstr(name, wanted) ? strtoul(setting, NULL, 10) : 0;
+}
+
+int clGetKernelWorkGroupInfo(PARAMETERS) {
+    int status = FORWARD(int);
+    if (status || !a4) return status;
+    size_t limit = kernel_setting("SHIM_KERNEL_WORK_ITEMS", a0);
+    if ((unsigned)a2 == KERNEL_WORK_GROUP && limit) *(size_t*)a4 = limit;
+    if ((unsigned)a2 == KERNEL_LOCAL_MEMORY) *(uint64_t*)a4 += kernel_setting("SHIM_RESERVED_LOCAL_BYTES", a0);
+    return 0;
+}
+
+// What a driver with the limits above would say to a launch.
+static int over_a_limit(word kernel, const size_t* work_group) {
+    size_t limit = kernel_setting("SHIM_KERNEL_WORK_ITEMS", kernel);
+    if (limit && work_group && *work_group > limit) return INVALID_WORK_GROUP_SIZE;
+    uint64_t used = 0, reserved = kernel_setting("SHIM_RESERVED_LOCAL_BYTES", kernel);
+    if (!reserved) return 0;
+    int (*query)(word, word, unsigned, size_t, void*, size_t*) = real("clGetKernelWorkGroupInfo");
+    query(kernel, 0, KERNEL_LOCAL_MEMORY, sizeof used, &used, NULL);
+    return used + reserved > SMALL_GPU_LOCAL_MEMORY ? OUT_OF_RESOURCES : 0;
+}
+
 int clEnqueueNDRangeKernel(PARAMETERS) {
+    int code = scheduled_failure(__func__) ?: over_a_limit(a1, (const size_t*)a5);
+    if (code) return code;
     if (fault("failed-launch") || (reads && fault("late-launch"))) return OUT_OF_RESOURCES;
     ++launches;
     ++unfinished_launches;
@@ -147,7 +199,8 @@ static void weigh(void* handle, long bytes, int change) {
 }
 
 void* clCreateBuffer(PARAMETERS) {
-    if (fault("failed-allocation")) return refused(a4, ALLOCATION_FAILURE);
+    int code = fault("failed-allocation") ? ALLOCATION_FAILURE : scheduled_failure(__func__);
+    if (code) return refused(a4, code);
     ++allocations;
     void* buffer = created(FORWARD(void*));
     if (buffer) weigh(buffer, a2, 1);
@@ -167,7 +220,8 @@ int clReleaseMemObject(PARAMETERS) {
 }
 
 void* clCreateKernel(PARAMETERS) {
-    if (fault("failed-kernel")) return refused(a2, OUT_OF_RESOURCES);
+    int code = fault("failed-kernel") ? OUT_OF_RESOURCES : scheduled_failure(__func__);
+    if (code) return refused(a2, code);
     ++kernels_created;
     return created(FORWARD(void*));
 }
@@ -177,7 +231,9 @@ void* clCreateProgramWithSource(PARAMETERS) {
     return created(FORWARD(void*));
 }
 
-int clBuildProgram(PARAMETERS) { return fault("failed-build") ? BUILD_FAILURE : FORWARD(int); }
+int clBuildProgram(PARAMETERS) {
+    return (fault("failed-build") ? BUILD_FAILURE : scheduled_failure(__func__)) ?: FORWARD(int);
+}
 
 // Each binary that the driver hands out leaves an empty file in SHIM_LEDGER, named by its hash, so
 // that a later process can tell whether the bytes it is given are the driver's.
@@ -247,14 +303,23 @@ int clGetPlatformInfo(word platform, unsigned property, size_t size, void* value
     return describe(__func__, renew, platform, property, size, value, length);
 }
 
+static void blank(char* extensions, const char* name) {
+    char* extension = strstr(extensions, name);
+    if (extension) memset(extension, ' ', strlen(name));
+}
+
 int clGetDeviceInfo(word device, unsigned property, size_t size, void* value, size_t* length) {
     const char* name = getenv("SHIM_DEVICE_NAME");
     if (property == DEVICE_NAME && name) return answer(name, size, value, length);
     int renew = property == DRIVER_VERSION && fault("other-driver");
     int status = describe(__func__, renew, device, property, size, value, length);
-    if (status == 0 && value && property == DEVICE_EXTENSIONS && fault("no-f64")) {
-        char* extension = strstr(value, "cl_khr_fp64");
-        if (extension) memset(extension, ' ', strlen("cl_khr_fp64"));
+    if (status || !value) return status;
+    if (property == DEVICE_EXTENSIONS && fault("no-f64")) blank(value, "cl_khr_fp64");
+    if (fault("small-gpu")) {
+        if (property == DEVICE_EXTENSIONS) blank(value, "cl_nv_device_attribute_query");
+        if (property == DEVICE_TYPE) *(uint64_t*)value = TYPE_GPU;
+        if (property == DEVICE_WORK_GROUP) *(size_t*)value = 256;
+        if (property == DEVICE_LOCAL_MEMORY) *(uint64_t*)value = SMALL_GPU_LOCAL_MEMORY;
     }
-    return status;
+    return 0;
 }

@@ -1,6 +1,6 @@
 //! Builds `shim.c`, and talks to it from inside a child process.
 
-use std::ffi::{CStr, CString, c_char};
+use std::ffi::{CStr, CString, c_char, c_int, c_long};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -54,5 +54,17 @@ pub fn set_faults(names: &str) {
     unsafe {
         let set = LOADED.get::<unsafe extern "C" fn(*const c_char)>(b"shim_set_faults").unwrap();
         set(names.as_ptr());
+    }
+}
+
+/// Makes one call of an OpenCL function fail with `code`, after `spared` more have passed. It serves
+/// `clBuildProgram`, `clCreateKernel`, `clCreateBuffer` and `clEnqueueNDRangeKernel`.
+pub fn fail_once(function: &str, spared: usize, code: i32) {
+    type FailOnce = unsafe extern "C" fn(*const c_char, c_long, c_int);
+    let function = CString::new(function).unwrap();
+    // SAFETY: this is the function's signature, and it copies the string.
+    unsafe {
+        let fail = LOADED.get::<FailOnce>(b"shim_fail_once").unwrap();
+        fail(function.as_ptr(), spared as c_long, code);
     }
 }

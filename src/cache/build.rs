@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::entry::{Entry, OVERHEAD};
 use super::lull;
-use crate::driver::{Program, Queue};
+use crate::driver::{Program, Queue, is_shortage};
 use crate::error::{Error, Result};
 use crate::kernels::Source;
 use crate::settings::Settings;
@@ -100,13 +100,16 @@ impl Builder {
                         self.disk_hits.fetch_add(1, Relaxed);
                         return Ok(built);
                     }
+                    // The entry is not at fault, and the compiler would need more memory still.
+                    Err(error @ Error::TooLarge { .. }) => return Err(error),
+                    Err(error) if is_shortage(&error) => {}
                     Err(error) => store.reject(key, &error),
                 }
             }
         }
         // Drivers refuse a program with all sorts of codes, and in all sorts of calls.
         self.compile(recipe, place.map(|(_, key)| key)).map_err(|error| match error {
-            Error::Driver { .. } => {
+            Error::Driver { .. } if !is_shortage(&error) => {
                 Error::Build { program: recipe.name.into(), log: error.to_string() }
             }
             other => other,
@@ -160,7 +163,7 @@ impl Builder {
             let program = self.queue.build_binary(name, &binary, &options)?;
             entry.replace(&program)
         });
-        if let Some(Err(error)) = reloaded {
+        if let Some(error) = reloaded.and_then(Result::err).filter(|error| !is_shortage(error)) {
             log::warn!("the driver rejects its own binary of {name}, so it is not stored: {error}");
             self.count_unstored();
         } else {

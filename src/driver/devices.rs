@@ -10,6 +10,7 @@ use opencl3::platform::platform::{
 use opencl3::types::{cl_device_id, cl_platform_id};
 
 use super::failed;
+use super::process_state::starting_driver;
 use crate::capabilities::{Device, DeviceKind};
 use crate::error::{Error, Result};
 
@@ -33,7 +34,7 @@ unsafe impl Sync for DeviceHandle {}
 pub fn devices() -> Result<&'static [DeviceHandle]> {
     // PoCL: threads that list devices together for the first time see none.
     static DEVICES: OnceLock<Result<Vec<DeviceHandle>, i32>> = OnceLock::new();
-    let listed = DEVICES.get_or_init(list).as_deref();
+    let listed = DEVICES.get_or_init(|| starting_driver(list)).as_deref();
     listed.map_err(|&code| match std::env::var_os(LOADER_VARIABLE) {
         Some(value) if code == DLOPEN_FUNCTION_NOT_AVAILABLE => Error::setting(
             LOADER_VARIABLE,

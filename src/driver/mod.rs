@@ -11,6 +11,7 @@ mod foreign;
 mod lend;
 pub mod pages;
 mod pinned;
+mod process_state;
 mod program;
 mod queue;
 
@@ -37,6 +38,11 @@ fn failed(call: &'static str) -> impl Fn(i32) -> Error {
         }
         _ => Error::Driver { call, code, name: codes::error_text(code) },
     }
+}
+
+/// Whether a call failed for want of memory, disk space or other resources, and so may succeed later.
+pub fn is_shortage(error: &Error) -> bool {
+    matches!(error, Error::TooLarge { .. } | Error::Driver { code: codes::CL_OUT_OF_RESOURCES, .. })
 }
 
 /// Defines a type that owns one reference to an OpenCL object.

@@ -8,6 +8,7 @@ use opencl3::kernel as cl_kernel;
 use opencl3::program as cl;
 
 use super::devices::text;
+use super::process_state::compiling;
 use super::{Buffer, Queue, failed, handle};
 use crate::error::{Error, Result};
 
@@ -26,6 +27,32 @@ pub struct Kernel {
     values: Vec<Vec<u8>>,
 }
 
+/// What compilers and the C library say when the machine is at fault and not the source.
+const SHORTAGES: [&str; 10] = [
+    "out of memory",
+    "out of host memory",
+    "not enough memory",
+    "cannot allocate memory",
+    "memory allocation fail",
+    "bad_alloc",
+    "no space left",
+    "quota exceeded",
+    "too many open files",
+    "resource temporarily unavailable",
+];
+
+/// The error for a build that failed with this log, which may quote the source.
+fn refusal(name: &str, source: &str, log: String) -> Error {
+    let (said, quoted) = (log.to_lowercase(), source.to_lowercase());
+    if SHORTAGES.iter().any(|words| said.contains(words) && !quoted.contains(words)) {
+        return Error::too_large(format!(
+            "the OpenCL compiler ran short of memory, disk space or files while building {name}; \
+             free some and try again:\n{log}"
+        ));
+    }
+    Error::Build { program: name.to_owned(), log }
+}
+
 fn c_string(argument: &'static str, text: &str) -> Result<CString> {
     CString::new(text).map_err(|_| Error::invalid(argument, "it contains a NUL character"))
 }
@@ -38,7 +65,7 @@ impl Queue {
         let program = cl::create_program_with_source(self.context.0, &[source])
             .map(Program)
             .map_err(failed("clCreateProgramWithSource"))?;
-        self.build(program, name, options)
+        self.build(program, name, source, options)
     }
 
     /// Loads a binary that this driver made. PoCL dies on a damaged one, so verify it first.
@@ -48,17 +75,18 @@ impl Queue {
             unsafe { cl::create_program_with_binary(self.context.0, &[self.device.id], &[binary]) }
                 .map(Program)
                 .map_err(failed("clCreateProgramWithBinary"))?;
-        self.build(program, name, options)
+        self.build(program, name, "", options)
     }
 
-    fn build(&self, program: Program, name: &str, options: &str) -> Result<Program> {
+    fn build(&self, program: Program, name: &str, source: &str, options: &str) -> Result<Program> {
         let (device, options) = (self.device.id, c_string("options", options)?);
-        match cl::build_program(program.0, &[device], &options, None, ptr::null_mut()) {
+        match compiling(|| cl::build_program(program.0, &[device], &options, None, ptr::null_mut()))
+        {
             Ok(()) => Ok(program),
-            Err(CL_BUILD_PROGRAM_FAILURE | CL_INVALID_BUILD_OPTIONS) => Err(Error::Build {
-                program: name.to_owned(),
-                log: text(cl::get_program_build_data(program.0, device, cl::CL_PROGRAM_BUILD_LOG)),
-            }),
+            Err(CL_BUILD_PROGRAM_FAILURE | CL_INVALID_BUILD_OPTIONS) => {
+                let log = cl::get_program_build_data(program.0, device, cl::CL_PROGRAM_BUILD_LOG);
+                Err(refusal(name, source, text(log)))
+            }
             Err(code) => Err(failed("clBuildProgram")(code)),
         }
     }
@@ -70,14 +98,24 @@ impl Queue {
             .map(usize::from)
             .map_err(failed("clGetKernelWorkGroupInfo"))
     }
+
+    /// The bytes of local memory that a work-group of this kernel takes, with the driver's own.
+    #[allow(dead_code)]
+    pub fn local_memory_used(&self, kernel: &Kernel) -> Result<usize> {
+        let property = cl_kernel::CL_KERNEL_LOCAL_MEM_SIZE;
+        cl_kernel::get_kernel_work_group_info(kernel.raw.0, self.device.id, property)
+            .map(|bytes| usize::try_from(u64::from(bytes)).unwrap_or(usize::MAX))
+            .map_err(failed("clGetKernelWorkGroupInfo"))
+    }
 }
 
 impl Program {
     /// The driver's binary, if it offers one. On PoCL the first query compiles, and freezes it.
     pub fn binary(&self) -> Result<Option<Vec<u8>>> {
-        let binaries: Vec<Vec<u8>> = cl::get_program_info(self.0, cl::CL_PROGRAM_BINARIES)
-            .map_err(failed("clGetProgramInfo"))?
-            .into();
+        let binaries: Vec<Vec<u8>> =
+            compiling(|| cl::get_program_info(self.0, cl::CL_PROGRAM_BINARIES))
+                .map_err(failed("clGetProgramInfo"))?
+                .into();
         Ok(binaries.into_iter().find(|binary| !binary.is_empty()))
     }
 
@@ -138,5 +176,24 @@ impl Kernel {
         // `&mut self` keeps other threads off the kernel.
         unsafe { cl_kernel::set_kernel_arg(self.raw.0, index as u32, size, value) }
             .map_err(failed("clSetKernelArg"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_log_that_blames_the_machine_is_no_fault_of_the_source() {
+        let refused = |source, log: &str| refusal("k", source, log.into());
+        for log in ["LLVM ERROR: out of memory", "ld: a.so: No space left on device"] {
+            assert!(matches!(refused("kernel", log), Error::TooLarge { .. }), "{log}");
+        }
+        for (source, log) in [
+            ("#error Out of memory", "k.cl:1:2: error: Out of memory"),
+            ("kernel", "ptxas error: Entry function 'k' uses too much shared data"),
+        ] {
+            assert!(matches!(refused(source, log), Error::Build { .. }), "{log}");
+        }
     }
 }

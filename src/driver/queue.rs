@@ -13,6 +13,7 @@ use opencl3::event::{
     CL_COMPLETE, CL_EVENT_COMMAND_EXECUTION_STATUS, get_event_info, release_event, wait_for_events,
 };
 
+use super::process_state::starting_driver;
 use super::{DeviceHandle, Kernel, Workspace, failed, handle};
 use crate::capabilities::Device;
 use crate::error::{Error, Result};
@@ -56,9 +57,8 @@ pub struct Queue {
 impl Queue {
     pub fn open(device: &DeviceHandle) -> Result<Self> {
         let properties = [CL_CONTEXT_PLATFORM, device.platform as isize, 0];
-        let context = create_context(&[device.id], properties.as_ptr(), None, ptr::null_mut())
-            .map(RawContext)
-            .map_err(failed("clCreateContext"))?;
+        let create = || create_context(&[device.id], properties.as_ptr(), None, ptr::null_mut());
+        let context = starting_driver(create).map(RawContext).map_err(failed("clCreateContext"))?;
         Self::in_context(context, device)
     }
 
@@ -69,9 +69,10 @@ impl Queue {
 
     fn in_context(context: RawContext, device: &DeviceHandle) -> Result<Self> {
         // SAFETY: the device belongs to the context.
-        let queue = unsafe { cl::create_command_queue(context.0, device.id, 0) }
-            .map(RawQueue)
-            .map_err(failed("clCreateCommandQueue"))?;
+        let queue =
+            starting_driver(|| unsafe { cl::create_command_queue(context.0, device.id, 0) })
+                .map(RawQueue)
+                .map_err(failed("clCreateCommandQueue"))?;
         Ok(Self { workspaces: Mutex::default(), queue, context, device: device.clone() })
     }
 

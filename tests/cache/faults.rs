@@ -5,7 +5,7 @@ use std::fs;
 use kilnblas::{Complex64, Context, Error, Matrix};
 use serde_json::Value;
 
-use crate::jobs::{A, multiply, perform, putter, summary};
+use crate::jobs::{A, multiply, perform, put, putter, summary};
 use crate::support::{Sandbox, shim};
 
 #[test]
@@ -50,6 +50,28 @@ fn a_failed_build_or_launch_is_an_error_that_leaves_the_output_alone() {
         assert!(sandbox.job(fault).checked().count("written") > 0);
         sandbox.disk().clear().unwrap();
     }
+}
+
+#[test]
+fn a_shortage_in_a_build_blames_neither_the_source_nor_the_entry() {
+    let sandbox = Sandbox::new(|job| {
+        let ctx = Context::new().unwrap();
+        for function in ["clBuildProgram", "clCreateKernel"] {
+            // Allocation failure, out of resources, out of host memory.
+            for code in [-4, -6, -5] {
+                shim::fail_once(function, 0, code);
+                match ctx.program(&putter(1)) {
+                    Err(Error::TooLarge { .. } | Error::Driver { .. }) => {}
+                    Ok(_) if job == "warm" && code == -5 => return summary(&ctx),
+                    other => panic!("{function}, {code}: {:?}", other.err()),
+                }
+            }
+        }
+        put(&ctx, 1);
+        summary(&ctx)
+    });
+    assert_eq!(sandbox.job("cold").checked().count("written"), 1);
+    assert_eq!(sandbox.job("warm").checked().count("rejected"), 0);
 }
 
 #[test]

@@ -14,5 +14,6 @@ mod jobs;
 mod lifetimes;
 mod memory;
 mod own_programs;
+mod process_state;
 mod processes;
 mod warming;

@@ -4,6 +4,8 @@ mod bench;
 mod bench_routines;
 mod devices;
 mod gemm;
+#[cfg(unix)]
+mod paths;
 mod tune;
 
 use std::process::{Command, Output};

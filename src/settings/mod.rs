@@ -1,11 +1,14 @@
 //! Everything that can be set on a context, and how the environment's text is read.
 
+mod path;
+
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::str::FromStr;
 
 use crate::error::{Error, Result};
 use crate::problem::Precision;
+use path::Named;
 
 /// What the disk cache may do.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -66,15 +69,12 @@ impl Explicit {
         const SWITCH: &str = "1 or 0, true or false, on or off, yes or no";
         let size = |given, name| environment.read(given, name, SIZE, parse_size);
         let switch = |given, name| environment.read(given, name, SWITCH, parse_switch);
-        let path = |given: Option<PathBuf>, name| {
-            let path = given.or_else(|| environment.get(name).map(PathBuf::from))?;
-            // A later change of working directory must not move the files.
-            Some(std::path::absolute(&path).unwrap_or(path))
-        };
         Ok(Settings {
             device: environment
                 .read(self.device, "KILNBLAS_DEVICE", "text", |text| Some(text.to_owned()))?,
-            cache_dir: path(self.cache_dir, "KILNBLAS_CACHE_DIR")
+            cache_dir: environment
+                .path(self.cache_dir, "the cache directory", "KILNBLAS_CACHE_DIR")
+                .map(|named| named.resolve())
                 .or_else(|| Some(dirs::cache_dir()?.join("kilnblas"))),
             disk_cache: environment
                 .read(self.disk_cache, "KILNBLAS_DISK_CACHE", "on, off or read-only", parse_mode)?
@@ -92,7 +92,9 @@ impl Explicit {
                 })?
                 .unwrap_or_default(),
             vendor_kernels: switch(self.vendor_kernels, "KILNBLAS_VENDOR_KERNELS")?.unwrap_or(true),
-            tuning_file: path(self.tuning_file, "KILNBLAS_TUNING_FILE"),
+            tuning_file: environment
+                .path(self.tuning_file, "the tuning file", "KILNBLAS_TUNING_FILE")
+                .map(|named| named.resolve_tuning_file()),
         })
     }
 }
@@ -103,6 +105,19 @@ impl Environment<'_> {
     /// A variable's value, unless it is blank.
     fn get(&self, name: &str) -> Option<OsString> {
         self.0(name).filter(|value| !value.to_string_lossy().trim().is_empty())
+    }
+
+    /// The path that was given, which messages call `what`, or else the variable's.
+    fn path(
+        &self,
+        given: Option<PathBuf>,
+        what: &'static str,
+        name: &'static str,
+    ) -> Option<Named> {
+        Some(match given {
+            Some(path) => Named { path, source: what, may_correct: false },
+            None => Named { path: self.get(name)?.into(), source: name, may_correct: true },
+        })
     }
 
     fn read<T>(

@@ -65,7 +65,7 @@ fn npy(header: &str) -> Vec<u8> {
     [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes()].concat()
 }
 
-fn without_data(code: &str, shape: &str) -> Vec<u8> {
+pub fn without_data(code: &str, shape: &str) -> Vec<u8> {
     npy(&format!("{{'descr': {code}, 'fortran_order': False, 'shape': {shape}}}"))
 }
 

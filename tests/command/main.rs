@@ -5,6 +5,8 @@ mod bench_routines;
 mod devices;
 mod gemm;
 #[cfg(unix)]
+mod interruption;
+#[cfg(unix)]
 mod paths;
 mod tune;
 

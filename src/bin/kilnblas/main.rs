@@ -7,6 +7,7 @@ mod cache_warm;
 mod devices;
 mod explain;
 mod gemm;
+mod interruption;
 mod memory;
 mod terminal;
 mod tune;

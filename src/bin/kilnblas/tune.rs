@@ -1,12 +1,15 @@
 //! `kilnblas tune`.
 
-use std::io::Write;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::Path;
 use std::time::Duration;
 
+use fs2::FileExt;
 use kilnblas::{ContextBuilder, ElementType, Precision, TuneOptions, TuneResult};
 
 use crate::arguments::{self, Shape, Transpose};
-use crate::{Outcome, terminal};
+use crate::{Outcome, interruption, terminal};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -56,6 +59,9 @@ impl Options {
 
 pub fn run(options: &Options, builder: ContextBuilder, out: &mut dyn Write) -> Outcome {
     let context = options.precision.into_iter().fold(builder, ContextBuilder::precision).build()?;
+    if let Some(file) = context.tuning_file() {
+        interruption::tidy_first(move || exclude_writers(&file))?;
+    }
     terminal::note(format_args!(
         "Tuning {} for about {}. Results are saved as they come, so it is safe to interrupt.",
         context.device().name,
@@ -93,6 +99,14 @@ pub fn run(options: &Options, builder: ContextBuilder, out: &mut dyn Write) -> O
         _ => writeln!(out, "Nothing clearly beat the defaults, so they stay.")?,
     }
     Ok(())
+}
+
+/// Takes the lock that `cache-format.md` gives a tuning file. Only its holder has a temporary file.
+fn exclude_writers(file: &Path) -> io::Result<File> {
+    let target = fs::canonicalize(file).unwrap_or_else(|_| file.to_owned());
+    let lock = File::options().append(true).open(target.with_extension("lock"))?;
+    FileExt::lock_exclusive(&lock)?;
+    Ok(lock)
 }
 
 fn write_table(results: &[TuneResult], out: &mut dyn Write) -> Outcome {

@@ -3,10 +3,18 @@
 use std::fs::{self, File, Permissions};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::NamedTempFile;
 
 use crate::Outcome;
+use crate::interruption;
+
+/// The latest temporary file. It is locked while one is made, so that an interruption misses none.
+fn latest_temporary() -> MutexGuard<'static, Option<PathBuf>> {
+    static PATH: Mutex<Option<PathBuf>> = Mutex::new(None);
+    PATH.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// Where a result will go.
 pub enum Output {
@@ -31,12 +39,19 @@ impl Output {
             path.pop();
             path.push(target);
         }
+        interruption::tidy_first(|| {
+            let latest = latest_temporary();
+            let _ = latest.as_ref().map(fs::remove_file);
+            latest
+        })?;
         temporary_beside(&path)?;
         Ok(Self::Replace { path, permissions })
     }
 
     pub fn write(self, parts: &[&[u8]]) -> Outcome {
-        let write_to = |mut file: &File| parts.iter().try_for_each(|part| file.write_all(part));
+        // Removing a file waits for the write that is under way, so each is brief.
+        let pieces = || parts.iter().flat_map(|part| part.chunks(16 << 20));
+        let write_to = |mut file: &File| pieces().try_for_each(|piece| file.write_all(piece));
         let (path, permissions) = match self {
             Self::Stream(file) => return Ok(write_to(&file)?),
             Self::Replace { path, permissions } => (path, permissions),
@@ -55,8 +70,12 @@ impl Output {
 /// A new file with the permissions of any other, where tempfile's own would be private.
 fn temporary_beside(path: &Path) -> Outcome<NamedTempFile> {
     let directory = path.parent().unwrap_or(path);
+    let mut latest = latest_temporary();
     let made = tempfile::Builder::new()
         .prefix(".kilnblas-")
         .make_in(directory, |path| File::create_new(path));
-    made.map_err(|error| format!("cannot create a file in {}: {error}", directory.display()).into())
+    let file =
+        made.map_err(|error| format!("cannot create a file in {}: {error}", directory.display()))?;
+    *latest = Some(file.path().to_owned());
+    Ok(file)
 }

@@ -8,7 +8,8 @@ use indicatif::{BinaryBytes, HumanDuration};
 use kilnblas::{ContextBuilder, DiskCache, DiskRemoval};
 use serde_json::json;
 
-use crate::{Outcome, cache_warm};
+use crate::cache_warm;
+use crate::outcome::Outcome;
 
 #[derive(clap::Args)]
 pub struct Options {

@@ -7,7 +7,8 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use kilnblas::{Context, ContextBuilder, DiskCache, DiskCacheMode, ElementType};
 use serde_json::json;
 
-use crate::{Outcome, terminal};
+use crate::outcome::Outcome;
+use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct Options {

@@ -6,7 +6,7 @@ use indicatif::BinaryBytes;
 use kilnblas::{ContextBuilder, Device, ElementType};
 use serde_json::json;
 
-use crate::Outcome;
+use crate::outcome::Outcome;
 
 #[derive(clap::Args)]
 pub struct Options {

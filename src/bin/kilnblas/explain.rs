@@ -5,8 +5,8 @@ use std::io::Write;
 use indicatif::BinaryBytes;
 use kilnblas::{ContextBuilder, ElementType, ExplainedLaunch, Precision};
 
-use crate::Outcome;
 use crate::arguments::{Shape, Transpose};
+use crate::outcome::Outcome;
 
 #[derive(clap::Args)]
 pub struct Options {

@@ -3,7 +3,7 @@
 use std::thread;
 use std::time::Duration;
 
-use crate::Outcome;
+use crate::outcome::Outcome;
 
 /// Makes such a signal call `tidy` on another thread before it ends the process. What `tidy` returns
 /// is never dropped, so a lock that it takes keeps the other threads from starting a new file.

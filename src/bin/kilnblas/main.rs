@@ -9,6 +9,7 @@ mod explain;
 mod gemm;
 mod interruption;
 mod memory;
+mod outcome;
 mod terminal;
 mod tune;
 
@@ -18,8 +19,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use kilnblas::Context;
 
-/// The result of anything the command does. The error's text is shown to the user.
-type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
+use outcome::Outcome;
 
 /// A BLAS for any OpenCL device.
 #[derive(Parser)]

@@ -2,7 +2,7 @@
 
 use kilnblas::Element;
 
-use crate::Outcome;
+use crate::outcome::Outcome;
 
 /// Host memory, or an error where `vec!` would end the process.
 pub fn zeros<T: Element>(length: usize) -> Outcome<Vec<T>> {

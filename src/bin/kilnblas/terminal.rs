@@ -1,8 +1,9 @@
-//! Messages on stderr, and numbers as people read them.
+//! Messages on stderr, and values as people read them.
 
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressFinish};
 use log::{Level, LevelFilter, Log, Metadata, Record};
 
@@ -59,4 +60,9 @@ pub fn seconds(seconds: f64) -> String {
     };
     let decimals = usize::from(value < 100.0) + usize::from(value < 10.0);
     format!("{value:.decimals$} {unit}")
+}
+
+/// The word for a value on the command line.
+pub fn word(value: &impl ValueEnum) -> String {
+    value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
 }

@@ -9,7 +9,8 @@ use fs2::FileExt;
 use kilnblas::{ContextBuilder, ElementType, Precision, TuneOptions, TuneResult};
 
 use crate::arguments::{self, Shape, Transpose};
-use crate::{Outcome, interruption, terminal};
+use crate::outcome::Outcome;
+use crate::{interruption, terminal};
 
 #[derive(clap::Args)]
 pub struct Options {

@@ -8,11 +8,11 @@ use clap::builder::PossibleValue;
 use kilnblas::{Device, DeviceKind, ElementType, Precision};
 
 use super::data::Distribution;
+use super::named::Named;
 use super::peers::Library;
-use super::routines::Named;
-use crate::Outcome;
 use crate::arguments::{self, Shape, Transpose};
-use crate::terminal::note;
+use crate::outcome::Outcome;
+use crate::terminal::{note, word};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -254,9 +254,4 @@ impl Options {
 
 fn names_all(names: &[String]) -> bool {
     names.iter().any(|name| name.trim().eq_ignore_ascii_case("all"))
-}
-
-/// The word for a value on the command line.
-pub fn word(value: &impl ValueEnum) -> String {
-    value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
 }

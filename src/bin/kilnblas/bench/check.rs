@@ -5,7 +5,7 @@ use std::ops::Range;
 use kilnblas::Complex64;
 
 use super::number::Number;
-use crate::Outcome;
+use crate::outcome::Outcome;
 
 /// The right value of one element of the output.
 #[derive(Clone, Copy, Debug, Default)]

@@ -10,8 +10,8 @@ use super::data::Operand;
 use super::number::Number;
 use super::peers::{Allocation, Library, Peer};
 use super::routine::{PeerCall, Routine};
-use crate::Outcome;
 use crate::memory::{new_result, zeros};
+use crate::outcome::Outcome;
 
 pub trait Contestant<T> {
     /// Puts the output back as it was before any call.

@@ -8,8 +8,8 @@ use fastrand::Rng;
 use kilnblas::{Complex64, ElementType};
 
 use super::number::Number;
-use crate::Outcome;
 use crate::memory::zeros;
+use crate::outcome::Outcome;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Distribution {

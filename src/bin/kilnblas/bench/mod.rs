@@ -4,6 +4,7 @@ mod case;
 mod check;
 mod contestant;
 mod data;
+mod named;
 mod number;
 mod peers;
 mod product;
@@ -11,6 +12,7 @@ mod race;
 mod report;
 mod routine;
 mod routines;
+mod table;
 
 pub use case::Options;
 
@@ -21,7 +23,8 @@ use kilnblas::{
     Complex32, Complex64, Context, ContextBuilder, DeviceKind, ElementType, Precision, bf16, f16,
 };
 
-use crate::{Outcome, terminal};
+use crate::outcome::Outcome;
+use crate::terminal;
 use case::Case;
 use contestant::Copies;
 use data::Pool;

@@ -7,7 +7,7 @@ use super::contestant::Entry;
 use super::number::Number;
 use super::peers::Library;
 use super::routine::Routine;
-use crate::Outcome;
+use crate::outcome::Outcome;
 
 /// The time that each library gets, and the rounds that it is divided into.
 #[derive(Clone, Copy)]

@@ -5,13 +5,13 @@ use std::io::Write;
 use kilnblas::{Device, Precision};
 use serde_json::json;
 
-use super::case::{Case, Options, word};
+use super::case::{Case, Options};
 use super::data::Distribution;
 use super::peers::Library;
 use super::race::Measurement;
 use super::routine::Work;
-use crate::Outcome;
-use crate::terminal::{self, note};
+use crate::outcome::Outcome;
+use crate::terminal::{self, note, word};
 
 /// Prints each case as it ends, so that an interrupted run keeps what it measured.
 pub struct Report<'a> {

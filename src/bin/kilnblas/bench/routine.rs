@@ -8,7 +8,7 @@ use super::case::Case;
 use super::check::Sample;
 use super::data::{Operand, Pool};
 use super::peers::Peer;
-use crate::Outcome;
+use crate::outcome::Outcome;
 
 /// What one call does, in the unit that limits its speed.
 #[derive(Clone, Copy, Debug)]

@@ -1,10 +1,12 @@
 //! The header of a .npy file: a Python dictionary that gives the type, order and shape.
+//!
+//! The crates npyz and ndarray-npy refuse headers that NumPy reads, such as Python 2's `(2L, 3L)`.
 
 use std::io::{self, Read};
 
 use kilnblas::ElementType;
 
-use crate::Outcome;
+use crate::outcome::Outcome;
 
 const MAGIC: &[u8] = b"\x93NUMPY";
 

@@ -7,10 +7,9 @@ use std::path::Path;
 use kilnblas::Element;
 use ndarray::{ArrayD, IxDyn, ShapeBuilder};
 
-use super::about;
 use super::header::{Header, fill};
-use crate::Outcome;
 use crate::memory::zeros;
+use crate::outcome::{Outcome, about};
 
 /// A file whose header has been read and checked.
 pub struct Input<'a> {

@@ -4,14 +4,14 @@ mod header;
 mod input;
 mod output;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use kilnblas::{
     Complex32, Complex64, Context, ContextBuilder, Element, ElementType, GemmCl, Precision, f16,
 };
 use ndarray::Axis;
 
-use crate::Outcome;
+use crate::outcome::{Outcome, about};
 use header::Header;
 use input::Input;
 use output::Output;
@@ -31,11 +31,6 @@ pub struct Options {
     /// How a product of float32 is computed: ieee, tf32 or split [default: KILNBLAS_PRECISION, else ieee]
     #[arg(long, value_name = "MODE")]
     precision: Option<Precision>,
-}
-
-/// Names the file in any error from `work`.
-fn about<T>(path: &Path, work: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
-    work().map_err(|error| format!("{}: {error}", path.display()).into())
 }
 
 pub fn run(options: &Options, builder: ContextBuilder) -> Outcome {

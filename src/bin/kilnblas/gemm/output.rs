@@ -7,8 +7,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::NamedTempFile;
 
-use crate::Outcome;
 use crate::interruption;
+use crate::outcome::Outcome;
 
 /// The latest temporary file. It is locked while one is made, so that an interruption misses none.
 fn latest_temporary() -> MutexGuard<'static, Option<PathBuf>> {

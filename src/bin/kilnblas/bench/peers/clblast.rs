@@ -14,8 +14,9 @@ use opencl3::memory::{CL_MEM_READ_WRITE, create_buffer, release_mem_object};
 use opencl3::platform::platform::get_platform_ids;
 use opencl3::types::{CL_BLOCKING, cl_command_queue, cl_context};
 
-use super::{Library, Memory, Peer, Symbols};
-use crate::Outcome;
+use super::peer::{Library, Memory, Peer};
+use super::symbols::Symbols;
+use crate::outcome::Outcome;
 
 fn failed(code: i32) -> Box<dyn Error> {
     format!("the OpenCL driver failed for CLBlast: {} ({code})", error_text(code)).into()

@@ -7,8 +7,9 @@ use std::{env, ptr};
 
 use kilnblas::{Device, DeviceKind};
 
-use super::{Library, Memory, Peer, Symbols};
-use crate::Outcome;
+use super::peer::{Library, Memory, Peer};
+use super::symbols::Symbols;
+use crate::outcome::Outcome;
 
 type Pointer = *mut c_void;
 

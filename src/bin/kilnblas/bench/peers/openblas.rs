@@ -6,8 +6,9 @@ use std::ptr;
 
 use kilnblas::Device;
 
-use super::{Library, Memory, Peer, Symbols};
-use crate::Outcome;
+use super::peer::{Library, Memory, Peer};
+use super::symbols::Symbols;
+use crate::outcome::Outcome;
 
 pub fn open(_: &Device) -> Outcome<Peer> {
     let names = ["libopenblas.so.0", "libopenblas.so", "libopenblas.dylib", "libopenblas.dll"];

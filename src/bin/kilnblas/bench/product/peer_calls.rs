@@ -9,11 +9,11 @@ use std::ptr;
 use kilnblas::{ElementType, Precision};
 use num_traits::{One, Zero};
 
-use super::Problem;
-use crate::Outcome;
+use super::problem::Problem;
 use crate::bench::number::Number;
 use crate::bench::peers::{Aligned, Library, Peer, ROW_MAJOR, cblas_transpose};
 use crate::bench::routine::PeerCall;
+use crate::outcome::Outcome;
 
 type Pointer = *mut c_void;
 
@@ -31,24 +31,6 @@ pub fn product<T: Number>(problem: Problem, peer: &Peer) -> Outcome<Option<PeerC
         (Library::Openblas, Some(_)) => openblas::<T, T>(problem, peer, |scalar| *scalar)?,
         _ => return Ok(None),
     }))
-}
-
-impl Problem {
-    /// The length of a stored row of A, B and C.
-    fn leading(&self) -> [usize; 3] {
-        let Self { m, n, k, transpose, .. } = *self;
-        [if transpose.a { m } else { k }, if transpose.b { k } else { n }, n]
-    }
-
-    /// The rows and columns of A as it is stored.
-    fn stored_a(&self) -> [usize; 2] {
-        if self.transpose.a { [self.k, self.m] } else { [self.m, self.k] }
-    }
-
-    /// The distance between the matrices of A, B and C.
-    fn steps(&self) -> [usize; 3] {
-        self.strides().map(|strides| strides[0])
-    }
 }
 
 fn ints<const N: usize>(sizes: [usize; N]) -> [c_int; N] {

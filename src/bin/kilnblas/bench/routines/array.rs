@@ -4,13 +4,7 @@ use std::ops::Range;
 
 use kilnblas::Triangle;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Storage {
-    Vector,
-    Full,
-    Band,
-    Packed,
-}
+use crate::bench::table::Storage;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Array {

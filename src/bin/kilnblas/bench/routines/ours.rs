@@ -4,10 +4,10 @@ use std::any::Any;
 
 use kilnblas::{BlasElement, Context, Result, Vector};
 
-use super::array::{Array, Storage};
+use super::array::Array;
 use super::problem::Problem;
-use super::table::Kind;
 use crate::bench::number::Number;
+use crate::bench::table::{Kind, Storage};
 
 /// The shape and strides of the memory that an array takes.
 fn layout(array: &Array) -> ([usize; 2], [isize; 2]) {

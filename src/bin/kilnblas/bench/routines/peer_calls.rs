@@ -12,15 +12,14 @@ use opencl3::command_queue::enqueue_read_buffer;
 use opencl3::event::release_event;
 use opencl3::types::CL_BLOCKING;
 
-use super::Call;
-use super::array::{Array, Storage};
+use super::array::Array;
 use super::ours::real_part;
 use super::problem::Problem;
-use super::table::{Kind, Parameter};
-use crate::Outcome;
 use crate::bench::number::Number;
 use crate::bench::peers::{Aligned, Library, Peer};
 use crate::bench::routine::PeerCall;
+use crate::bench::table::{Kind, Parameter, Storage};
+use crate::outcome::Outcome;
 
 type Pointer = *mut c_void;
 type Function = unsafe extern "C" fn();
@@ -28,11 +27,12 @@ type Function = unsafe extern "C" fn();
 const IS_SUPPORTED: bool =
     cfg!(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")));
 
-pub(super) fn prepare<'a, T: Number + BlasElement>(
-    call: &'a Call<T>,
+/// `check_index` judges what iamax returns.
+pub fn prepare<'a, T: Number + BlasElement>(
+    problem: &'a Problem,
     peer: &'a Peer,
+    check_index: impl Fn(Option<usize>) -> Outcome + 'a,
 ) -> Outcome<Option<PeerCall<'a>>> {
-    let problem = &call.problem;
     let Some(name) = symbol_name::<T>(problem, peer.library).filter(|_| IS_SUPPORTED) else {
         return Ok(None);
     };
@@ -52,7 +52,7 @@ pub(super) fn prepare<'a, T: Number + BlasElement>(
                 _ => openblas(problem.kind, function, arguments, output),
             }
         };
-        if problem.kind == Kind::Iamax { call.check_index(index) } else { Ok(()) }
+        if problem.kind == Kind::Iamax { check_index(index) } else { Ok(()) }
     })))
 }
 

@@ -2,11 +2,11 @@
 
 use kilnblas::{ElementType, Side, Triangle};
 
-use super::Named;
-use super::array::{Array, Storage};
-use super::table::{Kind, Parameter};
+use super::array::Array;
 use crate::arguments::{Shape, Transpose};
+use crate::bench::named::Named;
 use crate::bench::routine::Work;
+use crate::bench::table::{Kind, Parameter, Storage};
 
 pub struct Problem {
     pub named: Named,

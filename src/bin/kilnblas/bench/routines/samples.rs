@@ -5,10 +5,10 @@ use kilnblas::{Complex64, Side};
 
 use super::array::Array;
 use super::problem::Problem;
-use super::table::Kind;
 use crate::bench::check::Sample;
 use crate::bench::data::in_parallel;
 use crate::bench::number::Number;
+use crate::bench::table::Kind;
 
 /// `operands` are the inputs, then the output before the call.
 pub fn of<T: Number>(problem: &Problem, operands: &[&[T]]) -> Vec<Sample> {

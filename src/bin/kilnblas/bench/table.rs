@@ -1,8 +1,16 @@
 //! The routines, each with its parameters in the order that every BLAS shares.
 
-use super::array::Storage::{self, Band, Full, Packed};
 use Kind::*;
 use Parameter::*;
+use Storage::{Band, Full, Packed};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Storage {
+    Vector,
+    Full,
+    Band,
+    Packed,
+}
 
 /// A formula, and the kilnblas method that computes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,0 +1,31 @@
+//! Which peers run.
+
+use kilnblas::{Device, DeviceKind};
+
+use super::peer::{Library, Peer};
+use super::{clblast, cublas, openblas};
+use crate::outcome::Outcome;
+use crate::terminal::{note, word};
+
+/// Loads the peers asked for, or those that suit the device, and says which are missing.
+pub fn load(wanted: &[Library], device: &Device, host: bool) -> Vec<Peer> {
+    type Open = fn(&Device) -> Outcome<Peer>;
+    let candidates: [(Library, bool, Open); 3] = [
+        (Library::Cublas, cublas::suits(device), cublas::open),
+        (Library::Openblas, host || device.kind == DeviceKind::Cpu, openblas::open),
+        (Library::Clblast, !host, clblast::open),
+    ];
+    let mut peers = Vec::new();
+    for (library, suits, open) in candidates {
+        if wanted.contains(&library) || (wanted.is_empty() && suits) {
+            match open(device) {
+                Ok(peer) => {
+                    note(format_args!("{}: {}", word(&library), peer.description));
+                    peers.push(peer);
+                }
+                Err(error) => note(format_args!("{} is left out: {error}", word(&library))),
+            }
+        }
+    }
+    peers
+}

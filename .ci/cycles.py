@@ -12,7 +12,7 @@ from pathlib import Path
 Names = tuple[str, ...]
 
 USE: re.Pattern[str] = re.compile(r"\buse\s+([\w\s:{},*$]+);")
-DECLARATION: re.Pattern[str] = re.compile(r"#!?\[.*?\]|\bpub\b(\(.*?\))?|\bmod\s+\w+;", re.S)
+DECLARATION: re.Pattern[str] = re.compile(r"#!?\[.*?\]|\bpub\b(\(.*?\))?|\bmod\s+\w+;", re.DOTALL)
 
 
 def imports(tree: str) -> Iterator[tuple[str, Names]]:

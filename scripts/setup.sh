@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # Set-up shared by the scripts. Source it from the repository's root.
 
 say() { printf '%s\n' "$*" >&2; }
@@ -40,6 +41,9 @@ need_toolchain() {
 target_directory() {
     cargo metadata --format-version 1 --no-deps | sed 's/.*"target_directory":"\([^"]*\)".*/\1/'
 }
+
+# Where CI keeps the programs that it installs, so that a new checkout finds them.
+tools_directory() { echo "${XDG_CACHE_HOME:-$HOME/.cache}/kilnblas-ci"; }
 
 # Installs PoCL if the kilnblas command, already built, lists no device.
 need_device() {

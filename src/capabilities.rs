@@ -91,6 +91,17 @@ impl Device {
     pub(crate) fn is_pocl(&self) -> bool {
         self.platform_version.contains("PoCL")
     }
+
+    /// The CUDA release of NVIDIA's driver, whose platform version reads `OpenCL 3.0 CUDA 12.4.89`.
+    pub(crate) fn cuda_version(&self) -> Option<(u32, u32)> {
+        major_and_minor(self.platform_version.split_once("CUDA ")?.1)
+    }
+}
+
+/// The two numbers that a version such as `12.4.89` starts with.
+pub(crate) fn major_and_minor(text: &str) -> Option<(u32, u32)> {
+    let mut numbers = text.split(|it: char| !it.is_ascii_digit()).map(|it| it.parse().ok());
+    Some((numbers.next()??, numbers.next()??))
 }
 
 /// Devices for tests that need no driver.

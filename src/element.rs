@@ -7,7 +7,7 @@ use std::str::FromStr;
 use half::{bf16, f16};
 use num_complex::{Complex32, Complex64};
 
-use crate::error::Error;
+use crate::error::{Error, Result};
 
 /// An [`Element`] type as a value. It prints and parses as `f16`, `bf16`, `f32`, `f64`, `c32`, `c64`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -172,6 +172,16 @@ impl BlasElement for Complex32 {}
 impl BlasElement for Complex64 {}
 impl RealElement for f32 {}
 impl RealElement for f64 {}
+
+/// Host memory, or an error where `vec!` would end the process.
+pub(crate) fn zeroed_vec<T: Element>(length: usize) -> Result<Vec<T>> {
+    bytemuck::allocation::try_zeroed_vec(length).map_err(|()| {
+        let element = T::TYPE;
+        Error::too_large(format!(
+            "{length} {element} elements do not fit in host memory; split them"
+        ))
+    })
+}
 
 /// Evaluates `$body` with `$T` standing for the Rust type of an [`ElementType`].
 macro_rules! with_element {

@@ -84,7 +84,7 @@ pub enum Error {
         name: &'static str,
     },
 
-    /// A call on host arrays failed after it had begun to write its output.
+    /// A call failed after it had begun to write its output.
     #[error("the output is incomplete: {source}")]
     #[non_exhaustive]
     Incomplete {

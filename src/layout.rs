@@ -246,6 +246,11 @@ impl<const N: usize> Layout<N> {
 }
 
 impl Layout<2> {
+    /// The rows as a batch of matrices of one column.
+    pub fn as_columns(self) -> Layout<3> {
+        self.lift::<3>().swap_axes(0, 1).swap_axes(1, 2)
+    }
+
     pub fn diagonal(self) -> Layout<1> {
         let length = self.shape[0].min(self.shape[1]);
         let stride = if length > 1 { self.strides[0] + self.strides[1] } else { 0 };

@@ -43,7 +43,8 @@
 //! | arrays on the device | [`DeviceArray`], [`View`], [`ViewMut`], [`Element`] |
 //! | matrices with structure | [`SymmetricView`], [`TriangularView`], [`BandedView`] |
 //! | levels 1, 2 and 3, and beyond | [`Context`]; [`Factor`] for scalars that stay on the device |
-//! | batches, bias, activations, precision | [`Gemm`] |
+//! | bias, activations, precision | [`Gemm`] |
+//! | batches | [`Gemm`]; [`Context::trsm_batched`] and the other `_batched` methods |
 //! | the caches | [`KernelCache`], [`DiskCache`], [`Context::warm`] |
 //! | tuning | [`Context::tune`], [`Context::explain`] |
 //! | your own kernels, through the caches | [`ProgramSource`] |
@@ -52,12 +53,16 @@
 //! The default feature `cli` builds the `kilnblas` command; the library does not need it.
 
 mod array;
+mod autotuner;
 mod cache;
 mod capabilities;
+#[cfg(test)]
+mod conformance;
 mod context;
 mod driver;
 mod element;
 mod error;
+mod explain;
 mod host;
 mod interop;
 mod kernels;
@@ -68,10 +73,10 @@ mod problem;
 mod select;
 mod settings;
 mod store;
-mod tune;
 mod tuning;
 mod user_program;
 mod warm;
+mod workload;
 
 pub use error::{Error, Result};
 
@@ -90,6 +95,9 @@ pub use array::structure::{
     BandedView, CompactStorage, FullStorage, SymmetricView, SymmetricViewMut, TriangularView,
     TriangularViewMut,
 };
+pub use array::structured_batch::{
+    SymmetricBatch, SymmetricBatchMut, TriangularBatch, TriangularBatchMut,
+};
 pub use array::{Batch, DeviceArray, Matrix, Vector, View, ViewMut};
 
 // What the routines take. The routines themselves are methods of `Context`.
@@ -107,7 +115,9 @@ pub use store::{DiskCache, DiskEntry, DiskFault, DiskRemoval, DiskStats};
 pub use warm::WarmProgress;
 
 // Tuning.
-pub use tune::{ExplainedLaunch, Explanation, TuneOptions, TuneProgress, TuneResult, Workload};
+pub use autotuner::{TuneOptions, TuneProgress, TuneResult};
+pub use explain::{ExplainedLaunch, Explanation};
+pub use workload::Workload;
 
 // An application's own OpenCL code.
 pub use interop::{Event, ExternalBuffer};

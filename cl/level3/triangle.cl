@@ -1,12 +1,12 @@
-// What both kernels for a small lower triangle L share.
+// What the kernels for a batch of small lower triangles L share.
 
 #define TRIANGLE_PARAMETERS \
-    const global element_t* a, Layout a_layout, global element_t* b, Layout b_layout, int order, \
-    long columns, Number alpha, int flags
+    const global element_t* a, Layout a_layout, global element_t* b, Layout b_layout, long matrices, \
+    int order, long columns, Number alpha, int flags
 
-// L[row, column] before conjugation, or 0 outside the triangle, where A is not read.
+// L[row, column] before conjugation. Outside the triangle A is not read, and L goes on as the
+// identity, so that padding is never divided by zero.
 INLINE Number load_triangle(const global element_t* at, int row, int column, int order, int flags) {
-    if (row >= order || column > row) return (Number)0;
-    if (row == column && flags & UNIT_DIAGONAL) return from_real(1);
-    return load_element(at);
+    if (row == column && (row >= order || flags & UNIT_DIAGONAL)) return from_real(1);
+    return row >= order || column > row ? (Number)0 : load_element(at);
 }

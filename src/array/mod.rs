@@ -3,10 +3,10 @@
 mod owned;
 mod reshape;
 pub mod structure;
+pub mod structured_batch;
 mod view;
 
 pub use owned::DeviceArray;
-pub(crate) use view::zeroed_vec;
 pub use view::{View, ViewMut};
 
 use crate::context::Context;

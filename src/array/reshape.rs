@@ -95,3 +95,10 @@ macro_rules! reshaping {
 
 reshaping!(View);
 reshaping!(ViewMut);
+
+impl<'a, T: Element> ViewMut<'a, T, 2> {
+    /// The matrix as a batch of one.
+    pub(crate) fn into_batch(self) -> ViewMut<'a, T, 3> {
+        ViewMut::new(self.storage, self.layout.lift())
+    }
+}

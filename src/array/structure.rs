@@ -39,14 +39,22 @@ pub enum CompactStorage {}
 pub(crate) struct Stored<'a> {
     pub storage: &'a Storage,
     pub structure: Structure,
-    triangle: Triangle,
-    hermitian: bool,
-    unit_diagonal: bool,
+    pub triangle: Triangle,
+    pub hermitian: bool,
+    pub unit_diagonal: bool,
 }
 
 impl<'a> Stored<'a> {
     fn new(storage: &'a Storage, structure: Structure, triangle: Triangle) -> Self {
         Self { storage, structure, triangle, hermitian: false, unit_diagonal: false }
+    }
+
+    pub fn transposed(self) -> Self {
+        Self {
+            structure: self.structure.transposed(),
+            triangle: self.triangle.transposed(),
+            ..self
+        }
     }
 }
 
@@ -72,8 +80,7 @@ macro_rules! structured_view {
 
             /// The transpose.
             pub fn t(mut self) -> Self {
-                self.stored.structure = self.stored.structure.transposed();
-                self.stored.triangle = self.stored.triangle.transposed();
+                self.stored = self.stored.transposed();
                 self
             }
         }
@@ -146,29 +153,6 @@ macro_rules! writable {
 writable!(SymmetricViewMut<S>, SymmetricView);
 writable!(TriangularViewMut, TriangularView);
 
-macro_rules! one_triangle {
-    ($name:ident $(<$storage:ident>)?, $square:ident) => {
-        impl<T: Element $(, $storage)?> $name<'_, T $(, $storage)?> {
-            /// The half of the matrix that is stored.
-            pub(crate) fn triangle(&self) -> Triangle {
-                self.stored.triangle
-            }
-        }
-
-        impl<'a, T: Element> $name<'a, T> {
-            /// The whole square that holds the triangle.
-            pub(crate) fn square(&self) -> $square<'a, T, 2> {
-                $square::new(self.stored.storage, self.stored.structure.layout())
-            }
-        }
-    };
-}
-
-one_triangle!(SymmetricView<S>, View);
-one_triangle!(SymmetricViewMut<S>, ViewMut);
-one_triangle!(TriangularView<S>, View);
-one_triangle!(TriangularViewMut, ViewMut);
-
 macro_rules! mirrored {
     ($name:ident) => {
         impl<T: Element, S> $name<'_, T, S> {
@@ -193,10 +177,6 @@ impl<T: Element, S> TriangularView<'_, T, S> {
     pub fn unit_diagonal(mut self) -> Self {
         self.stored.unit_diagonal = true;
         self
-    }
-
-    pub(crate) fn has_unit_diagonal(&self) -> bool {
-        self.stored.unit_diagonal
     }
 }
 

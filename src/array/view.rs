@@ -3,8 +3,8 @@
 use std::marker::PhantomData;
 
 use super::{DeviceArray, Storage};
-use crate::element::Element;
-use crate::error::{Error, Result};
+use crate::element::{Element, zeroed_vec};
+use crate::error::Result;
 use crate::layout::Layout;
 
 /// Elements of a [`DeviceArray`], to read: an offset, a shape, signed strides and a conjugation
@@ -74,16 +74,6 @@ impl<'a, T: Element, const N: usize> View<'a, T, N> {
         }
         Ok(ordered)
     }
-}
-
-/// Host memory, or an error where `vec!` would end the process.
-pub(crate) fn zeroed_vec<T: Element>(length: usize) -> Result<Vec<T>> {
-    bytemuck::allocation::try_zeroed_vec(length).map_err(|()| {
-        let element = T::TYPE;
-        Error::too_large(format!(
-            "{length} {element} elements do not fit in host memory; split them"
-        ))
-    })
 }
 
 impl<'a, T: Element, const N: usize> ViewMut<'a, T, N> {

@@ -2,11 +2,15 @@
 
 mod builder;
 mod device_choice;
+mod known_product;
+mod refusals;
 mod run;
-mod workspace;
+mod vetting;
 
 pub use builder::ContextBuilder;
 pub use device_choice::devices;
+pub(crate) use known_product::KnownProduct;
+pub(crate) use refusals::is_refusal;
 
 use std::fmt::{self, Debug};
 use std::sync::{Arc, Mutex};
@@ -40,7 +44,7 @@ struct Shared {
     cache: KernelCache,
     selector: Selector,
     scratch: Mutex<Option<Buffer>>,
-    workspace: Mutex<Option<Buffer>>,
+    vetting: refusals::Vetting,
     counter: Buffer,
     queue: Arc<Queue>,
     settings: Settings,
@@ -65,7 +69,7 @@ impl Context {
             cache: KernelCache::new(queue.clone(), &settings),
             selector: Selector::new(queue.device(), &settings)?,
             scratch: Mutex::new(None),
-            workspace: Mutex::new(None),
+            vetting: Default::default(),
             counter,
             queue,
             settings,

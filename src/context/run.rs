@@ -1,69 +1,173 @@
-//! Running plans on a context's queue.
+//! Running routines: planning whole, falling back whole, and only then launching.
 
-use std::sync::{MutexGuard, PoisonError};
+use std::sync::{Arc, MutexGuard, PoisonError};
 
 use super::Context;
-use crate::driver::Buffer;
-use crate::error::Result;
-use crate::kernels::{Argument, Plan};
+use super::refusals::{Refusal, Refusals};
+use crate::cache::Entry;
+use crate::driver::{Buffer, Queue, is_shortage};
+use crate::error::{Error, Result};
+use crate::kernels::{Argument, Launch, Plan, Planner, RuledOut};
 use crate::problem::Slot;
 
-impl Context {
-    /// An empty plan that may use this context's scratch.
-    pub(crate) fn plan(&self) -> Plan {
-        Plan::new(self.scratch_limit())
-    }
+/// What the slots of a plan stand for, and where it is queued.
+pub(super) struct Bindings<'a> {
+    pub queue: &'a Queue,
+    pub operands: &'a [&'a Buffer],
+    pub scratch: &'a Buffer,
+    pub counter: &'a Buffer,
+}
 
+/// Why a plan was given up before it wrote any operand.
+enum Setback {
+    Refused(Box<Refusal>),
+    NoScratch(Error),
+}
+
+impl Context {
     pub(crate) fn scratch_limit(&self) -> usize {
         let device = self.device();
         let limit = self.settings().scratch_limit.min(device.max_allocation).min(device.memory / 4);
         usize::try_from(limit).unwrap_or(usize::MAX)
     }
 
-    /// Queues a plan. `Slot::Operand(i)` stands for `operands[i]`.
-    pub(crate) fn run(&self, plan: &Plan, operands: &[&Buffer]) -> Result<()> {
-        // Whatever can be refused comes before the first launch, so the outputs stay untouched.
-        let programs = plan.launches.iter().map(|launch| self.cache().get(&launch.spec));
-        let programs = programs.collect::<Result<Vec<_>>>()?;
-        // The queue is in order, so one buffer serves all plans whose launches do not interleave.
-        let guard = (plan.scratch_bytes > 0).then(|| self.lock_scratch(plan));
-        let guard = guard.transpose()?;
-        // A kernel that leaves its scratch argument unused still needs some buffer for it.
-        let scratch = guard.as_deref().and_then(Option::as_ref).unwrap_or(&self.0.counter);
+    /// The plan that [`run`](Self::run) would try first, on aligned buffers.
+    pub(crate) fn plan(&self, routine: impl FnOnce(&mut Planner)) -> Plan {
+        self.planner(&self.0.vetting.ruled_out(), self.scratch_limit()).plan(routine)
+    }
 
-        for (launch, program) in plan.launches.iter().zip(&programs) {
-            self.cache().launch(program, |kernel| {
-                for (index, argument) in launch.arguments.iter().enumerate() {
-                    let buffer = match *argument {
-                        Argument::Value { ref bytes, size } => {
-                            kernel.set_value(index, &bytes[..size])?;
-                            continue;
-                        }
-                        Argument::Buffer(Slot::Operand(at)) => operands[at],
-                        Argument::Buffer(Slot::Scratch) => scratch,
-                        Argument::Buffer(Slot::Counter) => &self.0.counter,
-                    };
-                    kernel.set_buffer(index, buffer)?;
+    fn planner<'a>(&'a self, ruled_out: &'a RuledOut, scratch_limit: usize) -> Planner<'a> {
+        Planner::new(self.device(), self.selector(), ruled_out, scratch_limit)
+    }
+
+    /// Queues what `routine` plans, where `Slot::Operand(i)` stands for `operands[i]`. It is planned
+    /// again without any kernel that the device refuses, and with less scratch if memory is short.
+    /// After any error but [`Error::Incomplete`], the operands are as they were.
+    pub(crate) fn run(
+        &self,
+        operands: &[&Buffer],
+        mut routine: impl FnMut(&mut Planner),
+    ) -> Result<()> {
+        self.run_within(usize::MAX, operands, &mut |planner| planner.plan(&mut routine))
+    }
+
+    /// The same, with no more scratch than `scratch_limit`.
+    pub(crate) fn run_within(
+        &self,
+        scratch_limit: usize,
+        operands: &[&Buffer],
+        make_plan: &mut dyn FnMut(Planner) -> Plan,
+    ) -> Result<()> {
+        let mut scratch_limit = scratch_limit.min(self.scratch_limit());
+        let mut refusals = Refusals::new(&self.0.vetting);
+        loop {
+            let mut planner = self.planner(refusals.ruled_out(), scratch_limit);
+            planner.aligned = operands.iter().all(|buffer| buffer.is_aligned());
+            let plan = make_plan(planner);
+            refusals.require_avoided(&plan)?;
+            match self.attempt(&plan, scratch_limit, operands)? {
+                None => break,
+                Some(Setback::Refused(refusal)) => refusals.add(*refusal),
+                Some(Setback::NoScratch(error)) if plan.scratch_bytes > scratch_limit => {
+                    return Err(error);
                 }
-                let work_items = launch.groups * launch.group_size;
-                self.queue().launch(kernel, &[work_items], Some(&[launch.group_size]))
-            })?;
+                Some(Setback::NoScratch(error)) => {
+                    scratch_limit = plan.scratch_bytes / 4;
+                    log::warn!("trying again with {scratch_limit} bytes of scratch: {error}");
+                }
+            }
         }
+        refusals.remember();
         Ok(())
     }
 
-    fn lock_scratch(&self, plan: &Plan) -> Result<MutexGuard<'_, Option<Buffer>>> {
-        let bytes = plan.scratch_bytes;
+    fn attempt(
+        &self,
+        plan: &Plan,
+        scratch_limit: usize,
+        operands: &[&Buffer],
+    ) -> Result<Option<Setback>> {
+        let mut programs = Vec::with_capacity(plan.launches.len());
+        for launch in &plan.launches {
+            match self.vetted_program(launch)? {
+                Ok(program) => programs.push(program),
+                Err(refusal) => return Ok(Some(Setback::Refused(refusal))),
+            }
+        }
+        // The queue is in order, so one buffer serves all plans whose launches do not interleave.
+        let guard =
+            (plan.scratch_bytes > 0).then(|| self.lock_scratch(plan.scratch_bytes, scratch_limit));
+        let guard = match guard.transpose() {
+            Err(error) if is_shortage(&error) => return Ok(Some(Setback::NoScratch(error))),
+            guard => guard?,
+        };
+        // A kernel that leaves its scratch argument unused still needs some buffer for it.
+        let scratch = guard.as_deref().and_then(Option::as_ref).unwrap_or(&self.0.counter);
+        let bindings =
+            Bindings { queue: self.queue(), operands, scratch, counter: &self.0.counter };
+
+        let mut is_untouched = true;
+        for (launch, program) in plan.launches.iter().zip(&programs) {
+            let mut outcome = self.launch(launch, program, &bindings);
+            // There is no way back now, and what was short a moment ago may be free again.
+            if !is_untouched && outcome.as_ref().is_err_and(is_shortage) {
+                outcome =
+                    self.queue().flush().and_then(|()| self.launch(launch, program, &bindings));
+            }
+            match outcome {
+                Ok(()) => is_untouched &= launch.writes_only_scratch,
+                Err(error) if !is_untouched => {
+                    self.0.vetting.remember_launch_failure(launch, &error);
+                    return Err(Error::Incomplete { source: Box::new(error) });
+                }
+                Err(error @ Error::TooLarge { .. }) if guard.is_some() => {
+                    return Ok(Some(Setback::NoScratch(error)));
+                }
+                Err(error) => {
+                    return Ok(Some(Setback::Refused(Refusal::from_error(launch, error)?)));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    pub(super) fn launch(
+        &self,
+        launch: &Launch,
+        program: &Arc<Entry>,
+        bindings: &Bindings,
+    ) -> Result<()> {
+        self.cache().launch(program, |kernel| {
+            for (index, argument) in launch.arguments.iter().enumerate() {
+                let buffer = match *argument {
+                    Argument::Value { ref bytes, size } => {
+                        kernel.set_value(index, &bytes[..size])?;
+                        continue;
+                    }
+                    Argument::Buffer(Slot::Operand(at)) => bindings.operands[at],
+                    Argument::Buffer(Slot::Scratch) => bindings.scratch,
+                    Argument::Buffer(Slot::Counter) => bindings.counter,
+                };
+                kernel.set_buffer(index, buffer)?;
+            }
+            let work_items = launch.groups * launch.group_size;
+            bindings.queue.launch(kernel, &[work_items], Some(&[launch.group_size]))
+        })
+    }
+
+    fn lock_scratch(&self, bytes: usize, limit: usize) -> Result<MutexGuard<'_, Option<Buffer>>> {
+        let limit = limit.max(bytes);
         let mut scratch = self.0.scratch.lock().unwrap_or_else(PoisonError::into_inner);
         // A plan with a lower limit also gets a smaller buffer: the device may be short of memory.
-        if scratch
-            .as_ref()
-            .is_none_or(|buffer| !(bytes..=plan.scratch_limit).contains(&buffer.bytes()))
-        {
+        if scratch.as_ref().is_none_or(|buffer| !(bytes..=limit).contains(&buffer.bytes())) {
             *scratch = None;
             // Doubling keeps a run of growing problems from allocating at every call.
-            let size = bytes.next_power_of_two().min(plan.scratch_limit);
-            *scratch = Some(self.queue().allocate(size)?);
+            let buffer = self.queue().allocate(bytes.next_power_of_two().min(limit))?;
+            // NVIDIA allocates at the first use, which could be half-way through a plan.
+            if !self.device().is_cpu() {
+                self.queue().clear(&buffer)?;
+            }
+            *scratch = Some(buffer);
         }
         Ok(scratch)
     }

@@ -100,7 +100,6 @@ impl Queue {
     }
 
     /// The bytes of local memory that a work-group of this kernel takes, with the driver's own.
-    #[allow(dead_code)]
     pub fn local_memory_used(&self, kernel: &Kernel) -> Result<usize> {
         let property = cl_kernel::CL_KERNEL_LOCAL_MEM_SIZE;
         cl_kernel::get_kernel_work_group_info(kernel.raw.0, self.device.id, property)

@@ -11,9 +11,9 @@ pub use transfer::{download, upload};
 
 use ndarray::{Array, Dimension};
 
-use crate::array::zeroed_vec;
 use crate::driver::pages;
 use crate::element::Element;
+use crate::element::zeroed_vec;
 use crate::error::{Error, Result};
 
 /// A row-major host array for a result, or an error where `Array::zeros` would end the process.

@@ -1,13 +1,15 @@
-//! Kernel families: what each accepts, its parameters, its source and its launch geometry.
+//! Kernels with their source, and the routines that plan their launches.
 
 pub mod gemm;
 pub mod level1;
 pub mod level2;
 pub mod level3;
 mod plan;
+mod planner;
 mod source;
 
 pub use plan::{Argument, Launch, Plan};
+pub use planner::{Item, Planner, RuledOut, SCRATCH_ALIGNMENT, Selection};
 pub use source::Source;
 
 /// The files of `cl/`.

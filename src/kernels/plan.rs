@@ -3,10 +3,10 @@
 use num_complex::Complex64;
 
 use super::KernelSpec;
+use super::gemm::Choice;
 use crate::element::ElementType;
 use crate::element::sealed::Widen;
-use crate::layout::Layout;
-use crate::problem::{Operand, Slot};
+use crate::problem::{GemmProblem, Operand, Slot};
 
 /// One kernel argument.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,11 +23,14 @@ pub struct Launch {
     /// Fixed by the spec, since PoCL compiles again for each work-group size.
     pub group_size: usize,
     pub arguments: Vec<Argument>,
+    /// Set where it is known, so that a plan that fails after this launch may start again.
+    pub writes_only_scratch: bool,
 }
 
 impl Launch {
     pub fn new(spec: impl Into<KernelSpec>, groups: usize, group_size: usize) -> Self {
-        Self { spec: spec.into(), groups, group_size, arguments: Vec::with_capacity(20) }
+        let arguments = Vec::with_capacity(20);
+        Self { spec: spec.into(), groups, group_size, arguments, writes_only_scratch: false }
     }
 
     /// Appends a `global` pointer to the start of a buffer.
@@ -58,53 +61,17 @@ impl Launch {
 }
 
 /// Launches that run in order, with no other use of the scratch buffer in between.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Plan {
     pub launches: Vec<Launch>,
     /// The most scratch in use at once, in bytes.
     pub scratch_bytes: usize,
-    pub scratch_limit: usize,
-    scratch_in_use: usize,
+    /// The product with the most arithmetic, normalised, and how it is computed.
+    pub main_product: Option<(GemmProblem, Choice)>,
 }
 
 impl Plan {
-    /// Every part of the scratch starts at a multiple of this, a GPU's cache line.
-    pub const SCRATCH_ALIGNMENT: usize = 128;
-
-    pub fn new(scratch_limit: usize) -> Self {
-        Self { launches: Vec::new(), scratch_bytes: 0, scratch_limit, scratch_in_use: 0 }
-    }
-
-    /// Adds a launch, unless it has nothing to do.
-    pub fn push(&mut self, launch: Launch) {
-        if launch.groups > 0 {
-            self.launches.push(launch);
-        }
-    }
-
-    /// The bytes that [`scratch`](Self::scratch) can still give.
-    pub fn scratch_left(&self) -> usize {
-        self.scratch_limit.saturating_sub(self.scratch_in_use)
-    }
-
-    /// Sets aside a row-major array with unspecified contents, if the bound allows it.
-    pub fn scratch(&mut self, element: ElementType, shape: [usize; 3]) -> Option<Operand> {
-        let mut layout = Layout::row_major(shape).ok()?;
-        let bytes = layout.len().checked_mul(element.size())?;
-        if bytes > self.scratch_left() {
-            return None;
-        }
-        layout.offset = self.scratch_in_use / element.size();
-        self.scratch_bytes = self.scratch_bytes.max(self.scratch_in_use + bytes);
-        self.scratch_in_use += bytes.next_multiple_of(Self::SCRATCH_ALIGNMENT);
-        Some(Operand { slot: Slot::Scratch, layout })
-    }
-
-    /// Runs `step`, then frees the scratch it set aside for later launches to reuse.
-    pub fn scoped<R>(&mut self, step: impl FnOnce(&mut Self) -> R) -> R {
-        let in_use = self.scratch_in_use;
-        let result = step(self);
-        self.scratch_in_use = in_use;
-        result
+    pub fn uses(&self, spec: &KernelSpec) -> bool {
+        self.launches.iter().any(|launch| launch.spec == *spec)
     }
 }

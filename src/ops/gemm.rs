@@ -4,6 +4,7 @@ use num_traits::{One, Zero};
 
 use crate::array::{Storage, View, ViewMut};
 use crate::context::Context;
+use crate::driver::Buffer;
 use crate::element::sealed::Widen;
 use crate::element::{Element, ElementType, OutputOf};
 use crate::error::{Error, Result};
@@ -138,7 +139,7 @@ impl<'a, T: Element> Gemm<'a, T> {
             band: self.triangle.map(Into::into),
             ..GemmProblem::new(T::TYPE, self.a.layout, self.b.layout, c_layout)
         };
-        context.product(problem, &buffers)
+        context.product_within(problem, &buffers, usize::MAX)
     }
 }
 
@@ -207,9 +208,8 @@ impl Context {
         y: impl Into<ViewMut<'a, T, 2>>,
     ) -> Result<()> {
         let (a, x, y) = (a.into(), x.into(), y.into());
-        let columns = |vectors: Layout<2>| vectors.lift::<3>().swap_axes(0, 1).swap_axes(1, 2);
-        let (a_layout, x_layout) = (as_batch(a.layout), columns(x.layout.lift()));
-        let y_layout = columns(y.layout);
+        let (a_layout, x_layout) = (as_batch(a.layout), x.layout.lift::<2>().as_columns());
+        let y_layout = y.layout.as_columns();
         let ([_, m, k], count) = (a_layout.shape, y_layout.shape[0]);
         for (name, [vectors, given, _], needed) in
             [("x", x_layout.shape, k), ("y", y_layout.shape, m)]
@@ -233,6 +233,21 @@ impl Context {
             beta: beta.widen(),
             ..GemmProblem::new(T::TYPE, a_layout, x_layout, y_layout)
         };
-        self.product(problem, &buffers)
+        self.product_within(problem, &buffers, usize::MAX)
+    }
+
+    /// Checks a product and queues it, with no more scratch than `scratch_limit`.
+    /// `Slot::Operand(i)` stands for `buffers[i]`.
+    pub(crate) fn product_within(
+        &self,
+        problem: GemmProblem,
+        buffers: &[&Buffer],
+        scratch_limit: usize,
+    ) -> Result<()> {
+        self.device().require(problem.input)?;
+        problem.check()?;
+        self.run_within(scratch_limit, buffers, &mut |planner| {
+            planner.plan(|planner| planner.product(&problem))
+        })
     }
 }

@@ -1,14 +1,11 @@
-//! The BLAS routines.
+//! The BLAS routines as users call them: each checks its arguments, and has its plan queued.
 
-#[cfg(test)]
-mod conformance;
+mod call;
 mod extras;
 mod gemm;
 pub mod level1;
 pub mod level2;
 pub mod level3;
-mod product;
 mod product_warming;
 
 pub use gemm::Gemm;
-pub(crate) use product::is_refusal;

@@ -2,12 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::product::is_refusal;
 use crate::capabilities::Device;
-use crate::context::Context;
+use crate::context::{Context, is_refusal};
 use crate::element::ElementType;
 use crate::error::Result;
-use crate::kernels::Plan;
 use crate::kernels::gemm::{Arithmetic, Choice, plan_product};
 use crate::problem::{Band, GemmProblem, Precision};
 use crate::select::Selector;
@@ -26,15 +24,22 @@ impl Context {
         progress: &mut dyn FnMut(usize, usize),
     ) -> Result<()> {
         self.device().require(element)?;
-        let plans =
-            covering_plans(self.selector(), self.device(), element, fused, self.scratch_limit())?;
+        let products = covering_products(
+            self.selector(),
+            self.device(),
+            element,
+            fused,
+            self.scratch_limit(),
+        )?;
         let (input, output) =
             (self.queue().allocate(SAMPLE_BYTES)?, self.queue().allocate(SAMPLE_BYTES)?);
         self.queue().clear(&input)?;
-        for (done, plan) in plans.iter().enumerate() {
-            progress(done, plans.len());
+        for (done, (choice, sample)) in products.iter().enumerate() {
+            progress(done, products.len());
             // Drivers finish compiling at the first launch, so building alone is not enough.
-            match self.run_product(plan, &[&input, &input, &output]) {
+            match self
+                .run(&[&input, &input, &output], |planner| _ = planner.product_by(sample, *choice))
+            {
                 Err(error) if is_refusal(&error) => {
                     log::warn!("a kernel cannot be used here: {error}")
                 }
@@ -42,24 +47,24 @@ impl Context {
             }
             self.finish()?;
         }
-        progress(plans.len(), plans.len());
+        progress(products.len(), products.len());
         Ok(())
     }
 }
 
 /// Tiny products that between them launch every kernel that the selector can choose.
-pub(super) fn covering_plans(
+pub(super) fn covering_products(
     selector: &Selector,
     device: &Device,
     element: ElementType,
     fused: bool,
     scratch_limit: usize,
-) -> Result<Vec<Plan>> {
+) -> Result<Vec<(Choice, GemmProblem)>> {
     let precisions: &[Precision] = match element {
         ElementType::F32 => &[Precision::Ieee, Precision::Tf32, Precision::Split],
         _ => &[Precision::Ieee],
     };
-    let (mut plans, mut seen) = (Vec::new(), HashSet::new());
+    let (mut products, mut seen) = (Vec::new(), HashSet::new());
     for &precision in precisions {
         let mut samples = dense_samples(Arithmetic { element, precision })?;
         if fused {
@@ -81,12 +86,12 @@ pub(super) fn covering_plans(
                 let known = seen.len();
                 seen.extend(plan.launches.iter().map(|launch| launch.spec));
                 if seen.len() > known {
-                    plans.push(plan);
+                    products.push((choice, *sample));
                 }
             }
         }
     }
-    Ok(plans)
+    Ok(products)
 }
 
 /// Matrices and vectors, aligned and not, in each layout and with each type of output.
@@ -123,10 +128,13 @@ mod tests {
             for (&element, fused) in
                 ElementType::ALL.iter().flat_map(|element| [(element, false), (element, true)])
             {
-                let plans = covering_plans(&selector, &device, element, fused, 256 << 20).unwrap();
-                let covered: HashSet<_> = plans
+                let products =
+                    covering_products(&selector, &device, element, fused, 256 << 20).unwrap();
+                let covered: HashSet<_> = products
                     .iter()
-                    .flat_map(|plan| &plan.launches)
+                    .flat_map(|(choice, sample)| {
+                        plan_product(&device, sample, *choice, 256 << 20).unwrap().launches
+                    })
                     .map(|launch| launch.spec)
                     .collect();
                 for _ in 0..500 {

@@ -131,15 +131,18 @@ impl GemmProblem {
         self.bias.is_some() || self.activation.is_some()
     }
 
-    /// Checks that the operands fit together, and rewrites the problem in the form that kernels
-    /// expect: equal batch counts, C running along its rows, a vector result as one column, and
-    /// `k = 0` where A and B must not be read.
-    pub fn normalised(mut self) -> Result<Self> {
-        self.check()?;
+    /// [`check`](Self::check), then [`rearranged`](Self::rearranged).
+    pub fn normalised(self) -> Result<Self> {
+        self.check().map(|()| self.rearranged())
+    }
+
+    /// A problem whose operands fit together, in the form that kernels expect: equal batch counts,
+    /// C running along its rows, a vector result as one column, and `k = 0` where A and B must not
+    /// be read.
+    pub fn rearranged(mut self) -> Self {
         let batch = self.batch();
         for operand in [&mut self.a, &mut self.b] {
-            let [_, rows, columns] = operand.layout.shape;
-            operand.layout = operand.layout.broadcast([batch, rows, columns])?;
+            *operand = operand.repeated(batch);
             operand.layout.conjugate &= self.input.is_complex();
         }
         if self.alpha == 0.0.into() || self.k() == 0 {
@@ -156,12 +159,13 @@ impl GemmProblem {
             }
         }
         let flip = self.n() > 1 && (self.m() == 1 || !self.c.runs_along_rows());
-        Ok(if flip { self.transposed() } else { self })
+        if flip { self.transposed() } else { self }
     }
 
-    fn check(&self) -> Result<()> {
-        let [a_batch, m, k] = self.a.layout.shape;
-        let [b_batch, b_rows, n] = self.b.layout.shape;
+    /// Checks that the operands fit together.
+    pub fn check(&self) -> Result<()> {
+        let [_, m, k] = self.a.layout.shape;
+        let [_, b_rows, n] = self.b.layout.shape;
         let [batch, c_rows, c_columns] = self.c.layout.shape;
         if b_rows != k {
             let reason = format!("a is {m}x{k}, so b needs {k} rows, but it is {b_rows}x{n}");
@@ -171,13 +175,8 @@ impl GemmProblem {
             let reason = format!("the product is {m}x{n}, but c is {c_rows}x{c_columns}");
             return Err(Error::invalid("c", reason));
         }
-        for (name, count) in [("a", a_batch), ("b", b_batch)] {
-            if count != batch && count != 1 {
-                let reason =
-                    format!("it has {count} matrices; it needs 1, or the output's {batch}");
-                return Err(Error::invalid(name, reason));
-            }
-        }
+        self.a.check_batch("a", batch)?;
+        self.b.check_batch("b", batch)?;
         if self.activation.is_some() && self.input.is_complex() {
             let reason = format!("it needs real numbers, but the type is {}", self.input);
             return Err(Error::invalid("activation", reason));

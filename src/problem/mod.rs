@@ -8,6 +8,7 @@ pub use gemm::{Band, Bias, GemmProblem};
 pub use options::{Activation, Precision, Triangle};
 pub use structure::Structure;
 
+use crate::error::{Error, Result};
 use crate::layout::Layout;
 
 /// Which buffer a kernel argument stands for.
@@ -36,6 +37,32 @@ impl Operand {
 
     pub fn narrow(self, axis: usize, range: std::ops::Range<usize>) -> Self {
         Self { layout: self.layout.narrow(axis, range), ..self }
+    }
+
+    /// The rows before `index`, and those from it on.
+    pub fn split_rows(self, index: usize) -> [Self; 2] {
+        [self.narrow(1, 0..index), self.narrow(1, index..self.layout.shape[1])]
+    }
+
+    /// Checks that the input called `name` serves an output of `batch` matrices.
+    pub fn check_batch(&self, name: &'static str, batch: usize) -> Result<()> {
+        match self.layout.shape[0] {
+            1 => Layout::row_major([batch, self.layout.shape[1], self.layout.shape[2]]).map(drop),
+            count if count == batch => Ok(()),
+            count => {
+                let reason =
+                    format!("it has {count} matrices; it needs 1, or the output's {batch}");
+                Err(Error::invalid(name, reason))
+            }
+        }
+    }
+
+    /// After [`check_batch`](Self::check_batch), the input as `batch` matrices.
+    pub fn repeated(mut self, batch: usize) -> Self {
+        if self.layout.shape[0] == 1 {
+            (self.layout.shape[0], self.layout.strides[0]) = (batch, 0);
+        }
+        self
     }
 
     /// Whether each row's elements are side by side, and every row starts at a multiple of

@@ -8,10 +8,9 @@ use std::collections::HashMap;
 use std::sync::{PoisonError, RwLock, RwLockWriteGuard};
 
 use crate::capabilities::Device;
-use crate::element::ElementType;
 use crate::error::{Error, Result};
-use crate::kernels::Plan;
-use crate::kernels::gemm::{Arithmetic, Choice, Family, gemv, plan_product};
+use crate::kernels::Selection;
+use crate::kernels::gemm::{Arithmetic, Choice, Family, gemv};
 use crate::problem::{GemmProblem, Precision};
 use crate::settings::Settings;
 use crate::tuning::{Candidate, ShapeClass, Table, TuningFile};
@@ -24,10 +23,9 @@ pub struct Selector {
 }
 
 struct Knowledge {
-    /// The shipped kernels that fit the device and have not failed on it.
+    /// The shipped kernels that fit the device.
     candidates: Vec<(Arithmetic, Candidate)>,
     tuned: HashMap<ShapeClass, Choice>,
-    failed: Vec<(ElementType, Family)>,
 }
 
 impl Selector {
@@ -72,7 +70,7 @@ impl Selector {
                     .map(|&arithmetic| (arithmetic, candidate.clone())),
             );
         }
-        let knowledge = Knowledge { candidates, tuned: HashMap::new(), failed: Vec::new() };
+        let knowledge = Knowledge { candidates, tuned: HashMap::new() };
         Self { device: device.clone(), vendor_kernels, knowledge: RwLock::new(knowledge) }
     }
 
@@ -82,11 +80,6 @@ impl Selector {
 
     fn write(&self) -> RwLockWriteGuard<'_, Knowledge> {
         self.knowledge.write().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// The best way to compute a normalised problem within `scratch_limit`.
-    pub fn plan(&self, problem: &GemmProblem, scratch_limit: usize) -> (Choice, Plan) {
-        self.plan_preferring(self.tuned(problem), problem, scratch_limit)
     }
 
     /// The tuning result for a problem's class, if there is one.
@@ -104,35 +97,22 @@ impl Selector {
         close.map(|&(_, choice)| choice).collect()
     }
 
-    /// The same, with `preferred` in place of any tuning result.
-    pub fn plan_preferring(
+    /// Like [`Selection::offer`], as if there were no tuning results.
+    pub fn offer_defaults(
         &self,
-        preferred: Option<Choice>,
         problem: &GemmProblem,
-        scratch_limit: usize,
-    ) -> (Choice, Plan) {
-        let exactly =
-            |choice| Some((choice, plan_product(&self.device, problem, choice, scratch_limit)?));
-        // Splitting and repacking only add speed, so they give way when scratch is short.
-        let planned = |choice: Choice| exactly(choice).or_else(|| exactly(choice.family.into()));
-        let fast = |knowledge: &Knowledge| {
-            let works =
-                |choice: &Choice| !knowledge.failed.contains(&(problem.input, choice.family));
-            let vector = || {
-                let splits = (problem.n() == 1).then(|| gemv::splits(&self.device, problem))?;
-                Some(Choice { splits, ..Family::GEMV.into() }).filter(works).and_then(planned)
-            };
-            let cheapest = || {
-                let ranked = knowledge.ranked(&self.device, problem);
-                ranked.into_iter().find_map(|(_, choice)| planned(choice))
-            };
-            preferred.filter(works).and_then(planned).or_else(vector).or_else(cheapest)
-        };
-        let fast = if problem.c.layout.is_empty() { None } else { self.read(fast) };
-        fast.or_else(|| planned(Family::PLAIN.into())).expect("the plain family accepts everything")
+        accept: &mut dyn FnMut(Choice) -> bool,
+    ) -> bool {
+        let vector =
+            || Choice { splits: gemv::splits(&self.device, problem), ..Family::GEMV.into() };
+        if problem.n() == 1 && offer_or_simplify(vector(), accept) {
+            return true;
+        }
+        let ranked = self.read(|knowledge| knowledge.ranked(&self.device, problem));
+        ranked.into_iter().any(|(_, choice)| offer_or_simplify(choice, accept))
     }
 
-    /// Every family that [`plan`](Self::plan) may choose for a kind of arithmetic.
+    /// Every family that may be chosen for a kind of arithmetic.
     pub fn families(&self, arithmetic: Arithmetic) -> Vec<Family> {
         self.read(|knowledge| {
             let shipped = knowledge.candidates_for(arithmetic).map(|candidate| candidate.kernel);
@@ -142,9 +122,7 @@ impl Selector {
                 .chain(tuned.map(|(_, choice)| choice.family))
                 .chain([Family::GEMV, Family::PLAIN])
             {
-                if !families.contains(&family)
-                    && !knowledge.failed.contains(&(arithmetic.element, family))
-                {
+                if !families.contains(&family) {
                     families.push(family);
                 }
             }
@@ -159,15 +137,19 @@ impl Selector {
             None => self.write().tuned.remove(&class),
         };
     }
+}
 
-    /// Stops choosing a family that the device could not build or run.
-    pub fn reject(&self, element: ElementType, family: Family) {
-        let mut knowledge = self.write();
-        knowledge.candidates.retain(|(arithmetic, candidate)| {
-            (arithmetic.element, candidate.kernel) != (element, family)
-        });
-        knowledge.failed.push((element, family));
+impl Selection for Selector {
+    fn offer(&self, problem: &GemmProblem, accept: &mut dyn FnMut(Choice) -> bool) -> bool {
+        self.tuned(problem).is_some_and(|choice| offer_or_simplify(choice, accept))
+            || self.offer_defaults(problem, accept)
     }
+}
+
+/// Splitting and repacking only add speed, so they give way when scratch is short.
+fn offer_or_simplify(choice: Choice, accept: &mut dyn FnMut(Choice) -> bool) -> bool {
+    let simple = Choice::from(choice.family);
+    accept(choice) || (simple != choice && accept(simple))
 }
 
 impl Knowledge {

@@ -3,8 +3,19 @@
 use std::collections::HashSet;
 
 use super::*;
-use crate::kernels::KernelSpec;
 use crate::kernels::gemm::Spec;
+use crate::kernels::{KernelSpec, Plan, Planner, RuledOut};
+
+impl Selector {
+    /// The best way to compute a normalised problem within `scratch_limit`.
+    pub fn plan(&self, problem: &GemmProblem, scratch_limit: usize) -> (Choice, Plan) {
+        let none = RuledOut::new();
+        let mut planner = Planner::new(&self.device, self, &none, scratch_limit);
+        planner.aligned = problem.aligned_buffers;
+        let plan = planner.plan(|planner| planner.product(problem));
+        (plan.main_product.map_or(Family::PLAIN.into(), |(_, choice)| choice), plan)
+    }
+}
 
 fn selector(device: &Device, vendor_kernels: bool) -> Selector {
     Selector::with_table(device, &Table::for_device(device), vendor_kernels)
@@ -122,11 +133,13 @@ fn matrix_units_are_chosen_only_where_they_exist_and_are_allowed() {
 fn each_rejected_family_gives_way_to_the_next_down_to_the_plain_one() {
     let selector = selector(&nvidia(9, 0), true);
     let problem = problem("f16", [1, 2048, 2048, 2048], [false; 2]);
-    let mut order = Vec::new();
+    let (mut order, mut ruled_out) = (Vec::new(), RuledOut::new());
     while order.last() != Some(&Family::PLAIN) {
-        let family = selector.plan(&problem, 256 << 20).0.family;
+        let planner = Planner::new(&selector.device, &selector, &ruled_out, 256 << 20);
+        let plan = planner.plan(|planner| planner.product(&problem));
+        let family = plan.main_product.unwrap().1.family;
         assert!(!order.contains(&family));
-        selector.reject(problem.input, family);
+        ruled_out.insert(plan.launches[0].spec, 0);
         order.push(family);
     }
     assert!(order.iter().any(|family| matches!(family, Family::Mma(_))));
@@ -174,5 +187,23 @@ fn little_scratch_means_neither_endless_blocks_nor_the_plain_family() {
             assert!(choice.family != Family::PLAIN, "{name} on {}", device.name);
             assert!(plan.launches.len() < 20_000);
         }
+    }
+}
+
+#[test]
+fn the_tensor_copy_engine_is_offered_from_cuda_12_5_on() {
+    for (release, is_offered) in
+        [("12.3.99", false), ("12.4.131", false), ("12.5.1", true), ("13.0.4", true)]
+    {
+        let device =
+            Device { platform_version: format!("OpenCL 3.0 CUDA {release}"), ..nvidia(9, 0) };
+        let problem = problem("f16", [1, 8192, 8192, 8192], [false; 2]);
+        let (choice, plan) = selector(&device, true).plan(&problem, 256 << 20);
+        assert!(matches!(choice.family, Family::Wgmma(_)));
+        assert_eq!(
+            plan.launches[0].spec.generate().text.contains("tensormap"),
+            is_offered,
+            "{release}"
+        );
     }
 }

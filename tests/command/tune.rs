@@ -36,6 +36,19 @@ fn explain_shows_the_librarys_plan() {
 }
 
 #[test]
+fn explain_shows_any_routine() {
+    let solve = succeeds(&mut kilnblas("explain 3@1000x50 --op trsm"));
+    assert!(solve.contains("trsm f32 3@1000x50") && solve.contains("triangle_f32"), "{solve}");
+    assert!(solve.contains("product   f32 3@") && solve.contains("family"), "{solve}");
+    let sum = succeeds(&mut kilnblas("explain 100000 --op NRM2 --type c32"));
+    assert!(sum.contains("reduce_c32") && !sum.contains("family"), "{sum}");
+    fails(&mut kilnblas("explain 8 --op trsn"), &["trsn", "trsm"]);
+    fails(&mut kilnblas("explain 8 --op trsm --type f16"), &["no trsm in f16"]);
+    fails(&mut kilnblas("explain 2@8 --op symv"), &["no batch"]);
+    fails(&mut kilnblas("explain 1000000 --op trsm"), &["too large"]);
+}
+
+#[test]
 fn impossible_requests_are_refused() {
     let directory = tempfile::tempdir().unwrap();
     for (words, phrase) in [

@@ -110,37 +110,62 @@ impl Case {
 
     /// Runs the case on random data in random layouts, and compares with the reference.
     pub fn check<T: Number>(&self, context: &Context, rng: &mut Rng) {
-        let [mut a, b, mut c] =
-            self.shapes().map(|shape| Dense::<T>::from_fn(shape, |_, _| uniform(rng)));
+        self.check_batch::<T>(context, rng, [1; 3], |a, b, c| self.run(context, a, b, c));
+    }
+
+    /// The same for `run`, on that many matrices each of A, B and the output.
+    pub fn check_batch<T: Number>(
+        &self,
+        context: &Context,
+        rng: &mut Rng,
+        counts: [usize; 3],
+        run: impl Fn(View<'_, T, 3>, View<'_, T, 3>, ViewMut<'_, T, 3>) -> kilnblas::Result<()>,
+    ) {
+        let each = |matrices: &[Dense<T>], change: &dyn Fn(&Dense<T>) -> Dense<T>| -> Vec<_> {
+            matrices.iter().map(change).collect()
+        };
+        let [mut a, b, mut c] = [0, 1, 2].map(|operand| -> Vec<_> {
+            let draw = |_| Dense::<T>::from_fn(self.shapes()[operand], |_, _| uniform(rng));
+            (0..counts[operand]).map(draw).collect()
+        });
         if self.is_triangular() {
             // This keeps the triangle well conditioned.
             let small = 0.5 / (self.order as f64).sqrt();
-            a = a.map(|row, column, x| if row == column { x + x.re.signum() } else { x * small });
+            a = each(&a, &|a| {
+                a.map(|row, column, x| if row == column { x + x.re.signum() } else { x * small })
+            });
         }
         if self.is_update() && self.is_hermitian() {
-            c = c.map(|row, column, x| if row == column { x.re.into() } else { x });
+            c = each(&c, &|c| c.map(|row, column, x| if row == column { x.re.into() } else { x }));
         }
         let mut expected = c.clone();
-        self.run_reference(&a, &b, &mut expected);
+        for (index, expected) in expected.iter_mut().enumerate() {
+            self.run_reference(&a[index % a.len()], &b[index % b.len()], expected);
+        }
 
         // NaN shows a stray read, and a number shows a stray update.
         let nan = Complex64::new(f64::NAN, f64::NAN);
         let guard = if rng.bool() { nan } else { Complex64::new(-77.0, 55.0) };
-        let unread = |matrix: Dense<T>, factor| match factor == Complex64::ZERO {
-            true => matrix.map(|_, _, _| nan),
-            false => matrix,
+        let unread = |matrices: Vec<Dense<T>>, factor| match factor == Complex64::ZERO {
+            true => each(&matrices, &|matrix| matrix.map(|_, _, _| nan)),
+            false => matrices,
         };
         let mut c = unread(c, if self.is_triangular() { self.alpha } else { self.beta });
         match self.is_update() {
-            true => c = self.poisoned(&c, guard),
-            false => a = self.poisoned(&a, nan),
+            true => c = each(&c, &|c| self.poisoned(c, guard)),
+            false => a = each(&a, &|a| self.poisoned(a, nan)),
         }
         let [a, b] = [a, b].map(|input| Placed::new(context, &unread(input, self.alpha), nan, rng));
         let mut result = Placed::new(context, &c, guard, rng);
-        self.run(context, a.view(), b.view(), result.view_mut()).unwrap();
+        run(a.view(), b.view(), result.view_mut()).unwrap();
         let strides = [a.view(), b.view(), result.view()].map(|view| view.strides());
-        if let Some(fault) = self.first_fault(&c, &result.read(), &expected) {
-            panic!("{fault} in {} {self:?} with strides {strides:?}", T::TYPE);
+        for (index, after) in result.read().iter().enumerate() {
+            if let Some(fault) = self.first_fault(&c[index], after, &expected[index]) {
+                panic!(
+                    "{fault} in matrix {index} of {counts:?}, {} {self:?} with strides {strides:?}",
+                    T::TYPE
+                );
+            }
         }
     }
 
@@ -167,14 +192,15 @@ impl Case {
         })
     }
 
-    /// trmm and trsm work on `c` in place, and ignore `b`.
+    /// The routine on the first matrix of each. trmm and trsm work on `c` in place, and ignore `b`.
     pub fn run<T: Number>(
         &self,
         context: &Context,
-        a: View<'_, T, 2>,
-        b: View<'_, T, 2>,
-        c: ViewMut<'_, T, 2>,
+        a: View<'_, T, 3>,
+        b: View<'_, T, 3>,
+        c: ViewMut<'_, T, 3>,
     ) -> kilnblas::Result<()> {
+        let (a, b, c) = (a.matrix(0)?, b.matrix(0)?, c.matrix(0)?);
         let Self { side, triangle, .. } = *self;
         let [alpha, beta] = [self.alpha, self.beta].map(T::from_wide);
         let [real_alpha, real_beta] = [self.alpha, self.beta].map(|z| T::from_wide(z.re.into()));
@@ -236,7 +262,7 @@ fn pairs<'a, A, B>(first: &'a [A], second: &'a [B]) -> impl Iterator<Item = (&'a
     first.iter().flat_map(move |a| second.iter().map(move |b| (a, b)))
 }
 
-fn pick<V>(letter: u8, [plain, transposed, adjoint]: [V; 3]) -> V {
+pub fn pick<V>(letter: u8, [plain, transposed, adjoint]: [V; 3]) -> V {
     match letter {
         b'N' => plain,
         b'T' => transposed,

@@ -17,9 +17,10 @@ fn cases(routine: Routine) -> impl Iterator<Item = Case> {
 }
 
 fn on_device<T: Number>(case: &Case, a: &Dense<T>, b: &Dense<T>, rng: &mut Rng) -> Dense<T> {
-    let [a, mut b] = [a, b].map(|matrix| Placed::new(&CONTEXT, matrix, 7.0.into(), rng));
+    let [a, mut b] =
+        [a, b].map(|matrix| Placed::new(&CONTEXT, std::slice::from_ref(matrix), 7.0.into(), rng));
     case.run(&CONTEXT, a.view(), a.view(), b.view_mut()).unwrap();
-    b.read()
+    b.read().remove(0)
 }
 
 /// The reference's product of the triangle and `x`, in double precision.

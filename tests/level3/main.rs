@@ -2,12 +2,18 @@
 
 #[path = "../device/mod.rs"]
 mod device;
+#[path = "../device/limits.rs"]
+mod limits;
 #[path = "../reference/mod.rs"]
 mod reference;
+#[path = "../support/mod.rs"]
+mod support;
 
 mod case;
 mod conformance;
+mod conformance_batches;
 mod conformance_extremes;
+mod faults;
 mod misuse;
 mod operand;
 mod threads;

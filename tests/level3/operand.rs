@@ -37,18 +37,19 @@ pub fn uniform(rng: &mut Rng) -> Complex64 {
     Complex64::new(2.0 * rng.f64() - 1.0, 2.0 * rng.f64() - 1.0)
 }
 
-/// A matrix in a random layout, with `guard` around it and in its gaps.
+/// Matrices of one shape in a random layout, with `guard` around them and in their gaps.
 pub struct Placed<T> {
     array: Vector<T>,
     offset: usize,
-    shape: [usize; 2],
-    strides: [isize; 2],
+    shape: [usize; 3],
+    strides: [isize; 3],
     guard: T,
 }
 
 impl<T: Number> Placed<T> {
-    pub fn new(context: &Context, matrix: &Dense<T>, guard: Complex64, rng: &mut Rng) -> Self {
-        let (shape, inner) = (matrix.shape, rng.usize(..2));
+    pub fn new(context: &Context, matrices: &[Dense<T>], guard: Complex64, rng: &mut Rng) -> Self {
+        let ([rows, columns], inner) = (matrices[0].shape, rng.usize(1..3));
+        let shape = [matrices.len(), rows, columns];
         // A third are aligned, a third are not, and a third also have steps and reversed axes.
         let kind = rng.usize(..3);
         let step = if kind == 2 { rng.usize(1..3) } else { 1 };
@@ -57,10 +58,11 @@ impl<T: Number> Placed<T> {
             0 => (16, line.next_multiple_of(16)),
             _ => (rng.usize(1..14), line + rng.usize(..3)),
         };
-        let length = offset + pitch * shape[1 - inner] + 16;
-        let mut strides = [pitch as isize; 2];
+        let area = offset + pitch * shape[3 - inner];
+        let length = area * shape[0] + 16;
+        let mut strides = [area as isize, pitch as isize, pitch as isize];
         strides[inner] = step as isize;
-        for axis in 0..2 {
+        for axis in 0..3 {
             if kind == 2 && rng.bool() {
                 offset += shape[axis].saturating_sub(1) * strides[axis] as usize;
                 strides[axis] *= -1;
@@ -68,37 +70,50 @@ impl<T: Number> Placed<T> {
         }
         let guard = T::from_wide(guard);
         let mut stored = vec![guard; length];
-        for (at, &value) in positions(offset, shape, strides).zip(&matrix.values) {
-            stored[at] = value;
+        for (index, matrix) in matrices.iter().enumerate() {
+            for (at, &value) in positions(offset, shape, strides, index).zip(&matrix.values) {
+                stored[at] = value;
+            }
         }
         let array = Vector::from_slice(context, [length], &stored).unwrap();
         Self { array, offset, shape, strides, guard }
     }
 
-    pub fn view(&self) -> View<'_, T, 2> {
+    pub fn view(&self) -> View<'_, T, 3> {
         self.array.strided(self.offset, self.shape, self.strides).unwrap()
     }
 
-    pub fn view_mut(&mut self) -> ViewMut<'_, T, 2> {
+    pub fn view_mut(&mut self) -> ViewMut<'_, T, 3> {
         self.array.strided_mut(self.offset, self.shape, self.strides).unwrap()
     }
 
-    /// Reads the matrix back, and checks the guards.
-    pub fn read(&self) -> Dense<T> {
+    /// Reads the matrices back, and checks the guards.
+    pub fn read(&self) -> Vec<Dense<T>> {
         let mut stored = self.array.to_vec().unwrap();
-        let values = positions(self.offset, self.shape, self.strides)
-            .map(|at| std::mem::replace(&mut stored[at], self.guard))
-            .collect();
+        let take = |index| {
+            let places = positions(self.offset, self.shape, self.strides, index);
+            let values = places.map(|at| std::mem::replace(&mut stored[at], self.guard)).collect();
+            Dense { shape: [self.shape[1], self.shape[2]], values }
+        };
+        let matrices = (0..self.shape[0]).map(take).collect();
         let damaged = stored.iter().position(|&value| !same(value.to_wide(), self.guard.to_wide()));
         assert_eq!(damaged, None, "a guard of {:?} was overwritten", self.view());
-        Dense { shape: self.shape, values }
+        matrices
     }
 }
 
-fn positions(offset: usize, shape: [usize; 2], strides: [isize; 2]) -> impl Iterator<Item = usize> {
-    (0..shape[0] * shape[1]).map(move |at| {
-        let (row, column) = ((at % shape[0]) as isize, (at / shape[0]) as isize);
-        offset.wrapping_add_signed(row * strides[0] + column * strides[1])
+/// Where the elements of one matrix lie, column by column.
+fn positions(
+    offset: usize,
+    shape: [usize; 3],
+    strides: [isize; 3],
+    matrix: usize,
+) -> impl Iterator<Item = usize> {
+    (0..shape[1] * shape[2]).map(move |at| {
+        let (row, column) = ((at % shape[1]) as isize, (at / shape[1]) as isize);
+        offset.wrapping_add_signed(
+            matrix as isize * strides[0] + row * strides[1] + column * strides[2],
+        )
     })
 }
 

@@ -23,7 +23,7 @@ pub fn for_each_length<T: Number>(context: &Context, mut check: impl FnMut(&mut 
     }
 }
 
-fn element_wise<T: Number>(context: &Context) {
+pub fn element_wise<T: Number>(context: &Context) {
     for_each_length::<T>(context, |draw, n| {
         let (x, alpha, count) = (draw.vector(n, Role::Input), draw.factor(), n as i32);
         let (mut y, mut z) = (draw.vector(n, Role::Output), draw.vector(n, Role::Output));

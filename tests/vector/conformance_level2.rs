@@ -136,7 +136,7 @@ fn product_operands<T: Number>(
     (x, y, alpha, beta)
 }
 
-fn gbmv<T: Number>(context: &Context) {
+pub fn gbmv<T: Number>(context: &Context) {
     let shapes: &[[usize; 4]] = sized(
         &[[0, 0, 0, 0], [1, 1, 0, 0], [9, 4, 1, 2], [4, 9, 5, 0], [140, 150, 3, 130]],
         &[
@@ -294,7 +294,7 @@ pub fn ger<T: Number>(context: &Context) {
     }
 }
 
-fn syr_and_syr2<T: Number<Real: Number>>(context: &Context) {
+pub fn syr_and_syr2<T: Number<Real: Number>>(context: &Context) {
     for_each_half::<T>(context, |draw, half| {
         if matches!(half.storage, Storage::Band(_)) {
             return;

@@ -4,8 +4,12 @@
 
 #[path = "../device/mod.rs"]
 mod device;
+#[path = "../device/limits.rs"]
+mod limits;
 #[path = "../reference/mod.rs"]
 mod reference;
+#[path = "../support/mod.rs"]
+mod support;
 
 mod case;
 mod conformance_extras;
@@ -13,6 +17,7 @@ mod conformance_extremes;
 mod conformance_level1;
 mod conformance_level2;
 mod conformance_rotations;
+mod faults;
 mod misuse;
 mod warming;
 

@@ -33,9 +33,28 @@ impl Shape {
         precision: Option<Precision>,
     ) -> Workload {
         let (n, k) = self.k.map_or((1, self.n), |k| (self.n, k));
-        let workload = Workload::gemm(element, self.m, n, k)
-            .batch(self.count)
-            .transposed(transpose.a, transpose.b);
+        self.with_options(Workload::gemm(element, self.m, n, k), transpose, precision)
+    }
+
+    /// The named routine at these sizes.
+    pub fn routine(
+        self,
+        name: &str,
+        element: ElementType,
+        transpose: Transpose,
+        precision: Option<Precision>,
+    ) -> kilnblas::Result<Workload> {
+        let workload = Workload::routine(name, element, self.m, self.n, self.k.unwrap_or(1))?;
+        Ok(self.with_options(workload, transpose, precision))
+    }
+
+    fn with_options(
+        self,
+        workload: Workload,
+        transpose: Transpose,
+        precision: Option<Precision>,
+    ) -> Workload {
+        let workload = workload.batch(self.count).transposed(transpose.a, transpose.b);
         precision.into_iter().fold(workload, Workload::precision)
     }
 }

@@ -13,6 +13,10 @@ pub struct Options {
     /// MxNxK, MxN for a GEMV, N for a square, or COUNT@MxNxK for a batch
     shape: Shape,
 
+    /// A routine other than the product, such as trsm or axpy; it reads the sizes as bench does
+    #[arg(long, value_name = "NAME")]
+    op: Option<String>,
+
     /// f16, bf16, f32, f64, c32 or c64
     #[arg(long = "type", value_name = "TYPE", default_value = "f32")]
     element: ElementType,
@@ -37,12 +41,26 @@ fn alike(left: &ExplainedLaunch, right: &ExplainedLaunch) -> bool {
 
 pub fn run(options: &Options, builder: ContextBuilder, out: &mut dyn Write) -> Outcome {
     let context = builder.build()?;
-    let workload = options.shape.workload(options.element, options.transpose, options.precision);
+    let Options { shape, element, transpose, precision, .. } = *options;
+    let workload = match &options.op {
+        Some(name) => shape.routine(name, element, transpose, precision)?,
+        None => shape.workload(element, transpose, precision),
+    };
     let plan = context.explain(&workload)?;
-    writeln!(out, "product   {workload}")?;
+    let is_product = workload == shape.workload(element, transpose, precision);
+    writeln!(out, "{}   {workload}", if is_product { "product" } else { "routine" })?;
     writeln!(out, "device    {}", context.device().name)?;
-    writeln!(out, "kernel    {}", plan.kernel)?;
-    writeln!(out, "chosen    {}", if plan.tuned { "by a tuning result" } else { "by default" })?;
+    if let Some(product) = plan.product {
+        if !is_product {
+            writeln!(out, "product   {product}, the largest in the plan")?;
+        }
+        writeln!(out, "kernel    {}", plan.kernel)?;
+        writeln!(
+            out,
+            "chosen    {}",
+            if plan.tuned { "by a tuning result" } else { "by default" }
+        )?;
+    }
     if plan.splits > 1 {
         writeln!(out, "k         split into up to {} runs", plan.splits)?;
     }

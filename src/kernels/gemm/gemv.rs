@@ -2,12 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::arithmetic::Arithmetic;
 use super::epilogue::Epilogue;
-use super::family::{Arithmetic, Job, MainLoop, looping_groups, plain_group_size};
+use super::main_loop::{Job, MainLoop, looping_groups, plain_group_size};
 use super::packed::vector_width;
 use crate::capabilities::Device;
 use crate::element::ElementType;
-use crate::kernels::{Launch, Plan, Source, pieces};
+use crate::kernels::{Launch, Planner, Source, pieces};
 use crate::problem::GemmProblem;
 
 /// The most rows that a CPU worker keeps sums for.
@@ -50,12 +51,12 @@ struct Teams {
     count: usize,
     /// The k that a work-item loads at once.
     k_per_load: usize,
-    /// The largest team whose loads still coalesce.
-    largest: usize,
+    /// The teams that must be neighbours in a work-group for their loads to coalesce.
+    side_by_side: usize,
 }
 
 impl Teams {
-    fn new(device: &Device, problem: &GemmProblem) -> Self {
+    fn new(problem: &GemmProblem) -> Self {
         let [a, x] = problem.factors();
         let (along_k, full) = (a.runs_along_rows(), 16 / problem.input.size());
         let vectorised = match along_k {
@@ -71,8 +72,11 @@ impl Teams {
         let count = problem.batch() * (problem.m() / rows_per_team);
         let side_by_side =
             if along_k { 1 } else { (problem.m() / width).next_power_of_two().min(32) };
-        let largest = (plain_group_size(device) / side_by_side).max(1);
-        Self { along_k, width, count, k_per_load, largest }
+        Self { along_k, width, count, k_per_load, side_by_side }
+    }
+
+    fn largest(&self, work_items: usize) -> usize {
+        (work_items / self.side_by_side).max(1)
     }
 }
 
@@ -91,11 +95,12 @@ pub fn splits(device: &Device, problem: &GemmProblem) -> usize {
         let worthwhile = (problem.multiply_adds() / 500_000.0) as usize;
         device.compute_units.div_ceil(tasks).min(worthwhile).min(problem.k() / 256)
     } else {
-        let teams = Teams::new(device, problem);
-        let loads = problem.k() / (teams.largest * teams.k_per_load);
+        let teams = Teams::new(problem);
+        let largest = teams.largest(plain_group_size(device));
+        let loads = problem.k() / (largest * teams.k_per_load);
         // Under about 32 loads for each work-item, the second launch costs more than it saves.
         let worthwhile = if loads >= 32 { loads / 8 } else { 1 };
-        (saturating_work_items(device) / teams.count.saturating_mul(teams.largest)).min(worthwhile)
+        (saturating_work_items(device) / teams.count.saturating_mul(largest)).min(worthwhile)
     };
     splits.max(1)
 }
@@ -114,12 +119,12 @@ fn cpu_launch(job: &Job<'_>) -> Option<Launch> {
     let tasks = problem.batch() * problem.m().div_ceil(task_rows);
     let spec =
         Spec::Cpu { epilogue: Epilogue::of(problem), width: vector_width(device, problem.input) };
-    let launch = job.launch(super::Spec::Gemv(spec), looping_groups(device, tasks), 1);
+    let launch = job.launch(spec, looping_groups(device, tasks), 1);
     Some(launch.value(task_rows as i32).value(i32::from(along_k)))
 }
 
-fn gpu_launch(job: &Job<'_>) -> Option<Launch> {
-    let Teams { along_k, width, count, k_per_load, largest } = Teams::new(job.device, job.problem);
+fn gpu_launch(planner: &Planner, job: &Job<'_>) -> Option<Launch> {
+    let teams @ Teams { along_k, width, count, k_per_load, .. } = Teams::new(job.problem);
     if count.max(job.split_depth) >= 1 << 30 {
         return None;
     }
@@ -127,10 +132,12 @@ fn gpu_launch(job: &Job<'_>) -> Option<Launch> {
     // Along k, eight work-items fill a cache line, and a long row is best read by one large team.
     let least = if along_k { (loads / 16).max(8) } else { 1 };
     let wanted = (saturating_work_items(job.device) / count).max(least);
-    let team = (1_usize << wanted.ilog2()).min(loads.next_power_of_two()).min(largest);
-    let work_items = plain_group_size(job.device);
-    let spec = Spec::Gpu { epilogue: Epilogue::of(job.problem), width, along_k, work_items };
-    let launch = job.launch(super::Spec::Gemv(spec), count.div_ceil(work_items / team), work_items);
+    let epilogue = Epilogue::of(job.problem);
+    let spec = |work_items| Spec::Gpu { epilogue, width, along_k, work_items };
+    let work_items = planner.widest_group(plain_group_size(job.device), spec);
+    let largest = loads.next_power_of_two().min(teams.largest(work_items));
+    let team = (1_usize << wanted.ilog2()).min(largest);
+    let launch = job.launch(spec(work_items), count.div_ceil(work_items / team), work_items);
     Some(launch.value(team as i32))
 }
 
@@ -143,10 +150,10 @@ impl MainLoop for Parameters {
         [1, 1]
     }
 
-    fn launch(&self, _: &mut Plan, job: &Job<'_>) -> Option<Launch> {
+    fn launch(&self, planner: &mut Planner, job: &Job<'_>) -> Option<Launch> {
         if job.problem.n() != 1 || job.problem.k() == 0 {
             return None;
         }
-        if job.device.is_cpu() { cpu_launch(job) } else { gpu_launch(job) }
+        if job.device.is_cpu() { cpu_launch(job) } else { gpu_launch(planner, job) }
     }
 }

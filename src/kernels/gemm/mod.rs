@@ -1,48 +1,53 @@
-//! The families that compute matrix products, and the planner that combines their launches.
+//! The families that compute matrix products, and the steps that combine with any of them.
 
+mod arithmetic;
 mod epilogue;
 mod family;
 pub mod gemv;
+mod main_loop;
 pub mod nvidia;
 pub mod packed;
 mod plain;
-mod planner;
+mod product;
 mod reduce;
 mod repack;
 pub mod tiled;
 
-pub use family::{Arithmetic, Choice, Family};
-pub use planner::plan_product;
+pub use arithmetic::Arithmetic;
+pub use family::{Choice, Family};
+pub use product::plan_product;
 
 use super::{KernelSpec, Source};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Spec {
-    Plain(plain::Spec),
-    Packed(packed::Spec),
-    Tiled(tiled::Spec),
-    Gemv(gemv::Spec),
-    Nvidia(nvidia::Spec),
-    Reduce(reduce::Spec),
-    Repack(repack::Spec),
-}
-
-impl From<Spec> for KernelSpec {
-    fn from(spec: Spec) -> Self {
-        Self::Gemm(spec)
-    }
-}
-
-impl Spec {
-    pub fn generate(&self) -> Source {
-        match self {
-            Self::Plain(spec) => spec.generate(),
-            Self::Packed(spec) => spec.generate(),
-            Self::Tiled(spec) => spec.generate(),
-            Self::Gemv(spec) => spec.generate(),
-            Self::Nvidia(spec) => spec.generate(),
-            Self::Reduce(spec) => spec.generate(),
-            Self::Repack(spec) => spec.generate(),
+macro_rules! specs {
+    ($($variant:ident($module:ident)),*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Spec {
+            $($variant($module::Spec)),*
         }
-    }
+
+        impl Spec {
+            pub fn generate(&self) -> Source {
+                match self {
+                    $(Self::$variant(spec) => spec.generate()),*
+                }
+            }
+        }
+
+        $(impl From<$module::Spec> for KernelSpec {
+            fn from(spec: $module::Spec) -> Self {
+                Self::Gemm(Spec::$variant(spec))
+            }
+        })*
+    };
 }
+
+specs!(
+    Plain(plain),
+    Packed(packed),
+    Tiled(tiled),
+    Gemv(gemv),
+    Nvidia(nvidia),
+    Reduce(reduce),
+    Repack(repack)
+);

@@ -2,11 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::arithmetic::Arithmetic;
 use super::epilogue::Epilogue;
-use super::family::{Arithmetic, Job, MainLoop, demand};
+use super::main_loop::{Job, MainLoop, demand};
 use crate::capabilities::Device;
 use crate::element::ElementType;
-use crate::kernels::{Launch, Plan, Source, pieces};
+use crate::kernels::{Launch, Planner, SCRATCH_ALIGNMENT, Source, pieces};
 use crate::problem::Slot;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -157,12 +158,12 @@ impl MainLoop for Parameters {
         [self.rows, self.vectors * vector_width(device, element)]
     }
 
-    fn launch(&self, plan: &mut Plan, job: &Job<'_>) -> Option<Launch> {
+    fn launch(&self, planner: &mut Planner, job: &Job<'_>) -> Option<Launch> {
         let Job { device, problem, .. } = *job;
         let (sum, width) = (problem.accumulator(), vector_width(device, problem.input));
         let [rows, panel] = self.tile(device, problem.input);
         let Blocking { mut task, mut block, packs } = self.blocking(job);
-        let line = Plan::SCRATCH_ALIGNMENT / sum.size();
+        let line = SCRATCH_ALIGNMENT / sum.size();
         loop {
             // An odd number of half lines spreads the rows of A over the cache's sets.
             let a_pitch = block[0].next_multiple_of(panel).next_multiple_of(line) + line / 2;
@@ -176,7 +177,7 @@ impl MainLoop for Parameters {
             let tasks =
                 problem.batch() * problem.m().div_ceil(task[0]) * problem.n().div_ceil(task[1]);
             let workers = device.compute_units.min(tasks);
-            let Some(scratch) = plan.scratch(sum, [1, workers, length]) else {
+            let Some(scratch) = planner.scratch(sum, [1, workers, length]) else {
                 // Smaller pieces copy more, but are far better than the plain family.
                 if task == [rows, panel] {
                     return None;
@@ -190,7 +191,7 @@ impl MainLoop for Parameters {
             };
             let spec = Spec { epilogue: Epilogue::of(problem), rows, vectors: self.vectors, width };
             let launch = job
-                .launch(super::Spec::Packed(spec), workers, 1)
+                .launch(spec, workers, 1)
                 .value([task[0], task[1], block[0], block[1]].map(|size| size as i32))
                 .buffer(Slot::Scratch)
                 .value(

@@ -2,11 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::arithmetic::Arithmetic;
 use super::epilogue::Epilogue;
-use super::family::{Arithmetic, Job, MainLoop, looping_groups, plain_group_size};
+use super::main_loop::{Job, MainLoop, looping_groups, plain_group_size};
 use crate::capabilities::Device;
 use crate::element::ElementType;
-use crate::kernels::{Launch, Plan, Source, pieces};
+use crate::kernels::{Launch, Planner, Source, pieces};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -35,11 +36,11 @@ impl MainLoop for Parameters {
         [1, 1]
     }
 
-    fn launch(&self, _: &mut Plan, job: &Job<'_>) -> Option<Launch> {
-        // A small work-group, so that no device can refuse the last resort.
-        let work_items = plain_group_size(job.device).min(64);
-        let spec = Spec { epilogue: Epilogue::of(job.problem), work_items };
+    fn launch(&self, planner: &mut Planner, job: &Job<'_>) -> Option<Launch> {
+        let spec = |work_items| Spec { epilogue: Epilogue::of(job.problem), work_items };
+        // Few devices refuse so small a work-group, which spares the last resort a second compile.
+        let work_items = planner.widest_group(plain_group_size(job.device).min(64), spec);
         let groups = looping_groups(job.device, job.problem.c.layout.len().div_ceil(work_items));
-        (job.splits == 1).then(|| job.launch(super::Spec::Plain(spec), groups, work_items))
+        (job.splits == 1).then(|| job.launch(spec(work_items), groups, work_items))
     }
 }

@@ -1,8 +1,7 @@
 //! Copies of an operand in the form that a main loop needs.
 
-use crate::capabilities::Device;
 use crate::element::ElementType;
-use crate::kernels::{Launch, Plan, Source, pieces};
+use crate::kernels::{Launch, Planner, Source, pieces};
 use crate::problem::Operand;
 
 /// What a copy does besides making one axis dense and aligned.
@@ -57,11 +56,10 @@ impl Repack {
         shape.iter().fold(element.size(), |bytes, &extent| bytes.saturating_mul(extent))
     }
 
-    /// Plans the copy of a factor, whose last axis is k, and returns the copy.
-    pub fn plan(
+    /// Appends the copy of a factor, whose last axis is k, and returns the copy.
+    pub fn append(
         self,
-        plan: &mut Plan,
-        device: &Device,
+        planner: &mut Planner,
         element: ElementType,
         factor: &Operand,
     ) -> Option<Operand> {
@@ -69,25 +67,27 @@ impl Repack {
         let source = if transposed { factor.transposed() } else { *factor };
         let [batch, rows, columns] = source.layout.shape;
         let written = if self == Self::Split { shape[2] / 2 } else { shape[2] };
-        let roomy = device.max_work_group >= 256 && device.local_memory >= 32 << 10;
-        let (side, work_items) = match (roomy, element.scalar().size()) {
-            (true, 4) => (64, 256),
-            (true, _) => (32, 256),
-            (false, _) => (16, 64),
-        };
-        if rows.max(written) >= 1 << 30 || device.max_work_group < work_items {
+        if rows.max(written) >= 1 << 30 {
             return None;
         }
-        let mut copy = plan.scratch(element, shape)?;
-        let spec = Spec { element, repack: self, side, work_items };
-        let groups = shape[0] * rows.div_ceil(side) * written.div_ceil(side);
-        plan.push(
-            Launch::new(super::Spec::Repack(spec), groups, work_items)
-                .operand(&source)
-                .operand(&copy)
-                .value([shape[0], rows, columns, written].map(|size| size as i32))
-                .value(i32::from(source.runs_along_rows())),
-        );
+        let spec = |work_items: usize| {
+            let side = match (work_items, element.scalar().size()) {
+                (256.., 4) => 64,
+                (256.., _) => 32,
+                _ => work_items.min(16),
+            };
+            Spec { element, repack: self, side, work_items }
+        };
+        let roomy = planner.device.max_work_group >= 256 && planner.device.local_memory >= 32 << 10;
+        let spec = spec(planner.widest_group(if roomy { 256 } else { 64 }, spec));
+        let mut copy = planner.scratch(element, shape)?;
+        let groups = shape[0] * rows.div_ceil(spec.side) * written.div_ceil(spec.side);
+        let launch = Launch::new(spec, groups, spec.work_items)
+            .operand(&source)
+            .operand(&copy)
+            .value([shape[0], rows, columns, written].map(|size| size as i32))
+            .value(i32::from(source.runs_along_rows()));
+        planner.push(Launch { writes_only_scratch: true, ..launch });
         if self != Self::Split {
             copy = copy.narrow(2, 0..columns);
         }

@@ -2,12 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::arithmetic::Arithmetic;
 use super::epilogue::Epilogue;
-use super::family::{Arithmetic, Job, MainLoop, demand, demand_power_of_two};
+use super::main_loop::{Job, MainLoop, demand, demand_power_of_two};
 use super::repack::Repack;
 use crate::capabilities::Device;
 use crate::element::ElementType;
-use crate::kernels::{Launch, Plan, Source, pieces};
+use crate::kernels::{Launch, Planner, Source, pieces};
 use crate::problem::{GemmProblem, Operand, Slot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -49,7 +50,7 @@ impl Parameters {
     /// Whether k is the axis along which a factor can be loaded in vectors, if there is one.
     fn vector_axis(&self, problem: &GemmProblem, factor: &Operand) -> Option<bool> {
         let width = self.width(problem.input);
-        // A repacked factor is padded to whole vectors.
+        // What lies in scratch is padded to whole vectors.
         let whole = factor.layout.shape[1].is_multiple_of(width) || factor.slot == Slot::Scratch;
         if problem.is_aligned(factor, width) {
             Some(true)
@@ -143,7 +144,7 @@ impl MainLoop for Parameters {
         problem.factors().map(repack)
     }
 
-    fn launch(&self, _: &mut Plan, job: &Job<'_>) -> Option<Launch> {
+    fn launch(&self, _: &mut Planner, job: &Job<'_>) -> Option<Launch> {
         let (problem, factors) = (job.problem, job.problem.factors());
         let (k_major, vectorised) = match factors.map(|factor| self.vector_axis(problem, &factor)) {
             [Some(a), Some(b)] => ([a, b], self.width(problem.input) > 1),
@@ -151,6 +152,6 @@ impl MainLoop for Parameters {
         };
         let spec = Spec { epilogue: Epilogue::of(problem), parameters: *self, k_major, vectorised };
         let groups = job.tiles(self.tile_m, self.tile_n)?;
-        Some(job.launch(super::Spec::Tiled(spec), groups, self.work_items()))
+        Some(job.launch(spec, groups, self.work_items()))
     }
 }

@@ -79,7 +79,7 @@ impl Planner<'_> {
         if self.is_wide(shape, &row) {
             return row;
         }
-        let Some(copy) = self.plan.scratch(shape.input, row.layout.shape) else { return row };
+        let Some(copy) = self.scratch(shape.input, row.layout.shape) else { return row };
         self.map(&Map::copy(shape.input, row, copy));
         copy
     }
@@ -88,7 +88,7 @@ impl Planner<'_> {
         if map.x.layout.is_empty() {
             return;
         }
-        let shape = self.shape(map.input, map.output, 256);
+        let shape = self.shape(Spec::Map, [map.input, map.output], 256);
         let has_parameters = map.operation == MapOperation::RotateModified;
         let [z, x, y] = simplify([if has_parameters { map.x } else { map.z }, map.x, map.y]);
         let crosses = |input: &&Operand| input.layout.shape[1] > 1 && !input.runs_along_rows();
@@ -107,7 +107,7 @@ impl Planner<'_> {
             .operand(&y)
             .operand(if has_parameters { &map.z } else { &z });
         let append = |launch, multiplier| with_multiplier(launch, shape.number(), multiplier);
-        self.plan.push([map.alpha, map.beta].into_iter().fold(launch, append));
+        self.push([map.alpha, map.beta].into_iter().fold(launch, append));
     }
 }
 

@@ -12,8 +12,7 @@ pub use reduce::{Reduce, Reduction};
 pub use shape::Shape;
 pub use walk::Walk;
 
-use super::{KernelSpec, Plan, Source};
-use crate::capabilities::Device;
+use super::{KernelSpec, Planner, Source};
 use crate::element::ElementType;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,22 +37,6 @@ impl Spec {
             Self::RowSums(shape) => row_sums::source(shape),
             Self::Rotation(element) => rotation::source(element),
         }
-    }
-}
-
-/// Adds the launches of vector routines to a plan.
-pub struct Planner<'a> {
-    pub plan: &'a mut Plan,
-    pub device: &'a Device,
-    /// Whether every buffer of the call starts at a multiple of 16 bytes.
-    pub aligned: bool,
-}
-
-impl Planner<'_> {
-    /// Runs `step`, then frees the scratch it set aside.
-    pub fn scoped<R>(&mut self, step: impl FnOnce(&mut Planner) -> R) -> R {
-        let (device, aligned) = (self.device, self.aligned);
-        self.plan.scoped(|plan| step(&mut Planner { plan, device, aligned }))
     }
 }
 

@@ -3,7 +3,7 @@
 use super::walk::simplify;
 use super::{Planner, Shape, Spec, Walk, flags};
 use crate::element::ElementType;
-use crate::kernels::{Source, pieces};
+use crate::kernels::{Item, Source, pieces};
 use crate::problem::{Operand, Slot};
 
 /// As in `cl/level1/reduce.cl`, which has the formulas.
@@ -34,6 +34,14 @@ pub struct Reduce {
     pub result: Operand,
 }
 
+impl Reduce {
+    /// A reduction of one array, in its own type.
+    pub fn of_one(reduction: Reduction, input: ElementType, x: Operand, result: Operand) -> Reduce {
+        let (accumulator, rounds_to_input) = (input, false);
+        Reduce { reduction, input, accumulator, rounds_to_input, addend: 0.0, x, y: x, result }
+    }
+}
+
 /// Room for the largest `Partial`, in 8-byte words.
 const PARTIAL_WORDS: usize = 4;
 
@@ -57,14 +65,14 @@ pub(super) fn source(shape: Shape) -> Source {
 impl Planner<'_> {
     pub fn reduce(&mut self, reduce: &Reduce) {
         let Reduce { reduction, x, y, result, .. } = *reduce;
-        let shape = self.shape(reduce.input, reduce.accumulator, 256);
+        let shape = self.shape(Spec::Reduce, [reduce.input, reduce.accumulator], 256);
         let keeps_order = reduction == Reduction::Peak || x.layout.is_empty();
         let [x, y] = if keeps_order { [x, y] } else { simplify([x, y]) };
         let walk = Walk::new(self, shape, x.layout.shape, None);
 
         // Twelve groups fill a multiprocessor evenly whether it holds 3, 4 or 6 at a time.
         let wanted = if shape.is_serial() { 1024 } else { 12 * self.device.compute_units };
-        let room = self.plan.scratch_left() / (8 * PARTIAL_WORDS);
+        let room = self.scratch_left() / (8 * PARTIAL_WORDS);
         let groups = walk.tiles().min(wanted).min(room).max(1);
         let switches = flags([
             x.layout.conjugate,
@@ -73,9 +81,9 @@ impl Planner<'_> {
             self.is_wide(shape, &y),
             reduce.rounds_to_input,
         ]);
-        self.plan.scoped(|plan| {
+        self.scoped(|planner| {
             let words = [1, groups, PARTIAL_WORDS];
-            let partials = (groups > 1).then(|| plan.scratch(ElementType::F64, words)).flatten();
+            let partials = (groups > 1).then(|| planner.scratch(Item::I64, words)).flatten();
             let launch = |groups: usize, partial_count: usize| {
                 walk.launch(Spec::Reduce(shape), shape, groups)
                     .value(reduction as i32)
@@ -90,9 +98,9 @@ impl Planner<'_> {
                     .value(partial_count as i32)
             };
             if partials.is_some() {
-                plan.push(launch(groups, 0));
+                planner.push(launch(groups, 0));
             }
-            plan.push(launch(1, partials.map_or(0, |_| groups)));
+            planner.push(launch(1, partials.map_or(0, |_| groups)));
         });
     }
 }

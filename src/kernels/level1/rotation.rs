@@ -22,6 +22,6 @@ impl Planner<'_> {
         let launch = Launch::new(Spec::Rotation(element), 1, 1).value(i32::from(param.is_some()));
         let launch = numbers.iter().fold(launch, |launch, number| launch.buffer(number.slot));
         let offsets = numbers.map(|number| number.layout.offset as i64);
-        self.plan.push(launch.value(offsets).operand(&param.unwrap_or(numbers[0])));
+        self.push(launch.value(offsets).operand(&param.unwrap_or(numbers[0])));
     }
 }

@@ -23,7 +23,7 @@ impl Planner<'_> {
         if rows == 0 {
             return;
         }
-        let shape = self.shape(element, element, 256);
+        let shape = self.shape(Spec::RowSums, [element; 2], 256);
         let along_rows = rows == 1 || (columns > 1 && x.runs_along_rows());
         let (task_rows, abreast) = match (shape.is_serial(), along_rows) {
             (true, true) => ((16384 / columns.max(1)).max(1), shape.width),
@@ -38,17 +38,17 @@ impl Planner<'_> {
         };
         let blocks = rows.div_ceil(task_rows);
         let busy = (16 * self.device.compute_units).div_ceil(blocks).min(columns / (64 * abreast));
-        let room = self.plan.scratch_left() / element.size() / rows;
+        let room = self.scratch_left() / element.size() / rows;
         let parts = busy.max(columns.div_ceil(LONGEST_RUN * abreast)).min(room).max(1);
         let part_columns = columns.div_ceil(parts).max(1);
         let parts = columns.div_ceil(part_columns).max(1);
 
         self.scoped(|planner| {
-            let partial = (parts > 1).then(|| planner.plan.scratch(element, [1, parts, rows]));
+            let partial = (parts > 1).then(|| planner.scratch(element, [1, parts, rows]));
             let partial = partial.flatten();
             let wide = planner.is_wide(shape, &if along_rows { x } else { x.transposed() });
             let groups = shape.groups(blocks * parts);
-            planner.plan.push(
+            planner.push(
                 Launch::new(Spec::RowSums(shape), groups, shape.work_items)
                     .value([rows, columns, task_rows, part_columns].map(|size| size as i64))
                     .value(parts as i64)

@@ -2,7 +2,7 @@
 
 use super::Planner;
 use crate::element::ElementType;
-use crate::kernels::{Source, pieces};
+use crate::kernels::{KernelSpec, Source, pieces};
 use crate::problem::Operand;
 
 /// What a vector kernel is compiled for. It depends on the device and types, never on sizes.
@@ -51,16 +51,21 @@ impl Shape {
 }
 
 impl Planner<'_> {
-    /// The shape for this device, with at most `work_items` in a GPU's group.
-    pub fn shape(&self, input: ElementType, output: ElementType, work_items: usize) -> Shape {
-        let (width, work_items) = if self.device.is_cpu() {
+    /// The shape of `kernel` for this device, with at most `work_items` in a GPU's group.
+    pub fn shape<S: Into<KernelSpec>>(
+        &self,
+        kernel: impl Fn(Shape) -> S,
+        [input, output]: [ElementType; 2],
+        work_items: usize,
+    ) -> Shape {
+        if self.device.is_cpu() {
             let bytes = self.device.vector_bytes.next_power_of_two().clamp(16, 64);
-            (bytes / input.scalar().size().max(output.scalar().size()), 1)
-        } else {
-            let limit = 1 << self.device.max_work_group.max(1).ilog2();
-            (16 / input.size().max(output.size()), work_items.min(limit))
-        };
-        Shape { input, output, width, work_items }
+            let width = bytes / input.scalar().size().max(output.scalar().size());
+            return Shape { input, output, width, work_items: 1 };
+        }
+        let width = 16 / input.size().max(output.size());
+        let shape = |work_items| Shape { input, output, width, work_items };
+        shape(self.widest_group(work_items, |work_items| kernel(shape(work_items))))
     }
 
     /// Whether the packs of each row can be moved by one access.

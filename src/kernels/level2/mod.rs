@@ -1,12 +1,12 @@
 //! The kernels of level 2, apart from GEMV.
 
-mod lines;
 mod product;
+mod stored_matrix;
 mod triangular;
 mod update;
 
-pub use lines::Lines;
 pub use product::{Form, MatrixVector};
+pub use stored_matrix::StoredMatrix;
 pub use triangular::Triangular;
 pub use update::Term;
 

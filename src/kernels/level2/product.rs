@@ -2,10 +2,10 @@
 
 use num_complex::Complex64;
 
-use super::{Lines, Spec, source_with_lines};
+use super::{Spec, StoredMatrix, source_with_lines};
 use crate::element::ElementType;
-use crate::kernels::level1::{Planner, Shape, flags};
-use crate::kernels::{Launch, Source, pieces};
+use crate::kernels::level1::{Shape, flags};
+use crate::kernels::{Launch, Planner, Source, pieces};
 use crate::problem::Operand;
 
 /// Tiles start at multiples of this many elements, which keeps them on whole cache lines.
@@ -28,7 +28,7 @@ pub struct MatrixVector {
     pub element: ElementType,
     pub form: Form,
     pub alpha: Complex64,
-    pub a: Lines,
+    pub a: StoredMatrix,
     pub x: Operand,
     pub beta: Complex64,
     pub y: Operand,
@@ -72,7 +72,7 @@ pub(super) fn collect_source(shape: Shape) -> Source {
 
 impl MatrixVector {
     /// The elements that are read as lines; the rest of the form is its diagonal.
-    fn lines(&self) -> Lines {
+    fn lines(&self) -> StoredMatrix {
         if self.form == Form::General { self.a } else { self.a.without_diagonal() }
     }
 
@@ -147,14 +147,14 @@ impl Planner<'_> {
             let groups = shape.groups(panels * tiles);
             let launch = Launch::new(Spec::Tiles(shape), groups, shape.work_items);
             let wide = product.a.is_wide(planner, shape);
-            planner.plan.push(product.launch(launch, wide, Some(tiling)));
+            planner.push(product.launch(launch, wide, Some(tiling)));
             planner.collect(product, Some(tiling));
             true
         })
     }
 
     fn tiles_shape(&self, element: ElementType) -> Shape {
-        self.shape(element, element, 128)
+        self.shape(Spec::Tiles, [element; 2], 128)
     }
 
     /// Adds a launch of the first stage that has no tiles, so that it is compiled even while
@@ -163,7 +163,7 @@ impl Planner<'_> {
         let shape = self.tiles_shape(product.element);
         let none = Tiling { counts: [0; 4], along: product.x, across: product.x };
         let launch = Launch::new(Spec::Tiles(shape), 1, shape.work_items);
-        self.plan.push(product.launch(launch, false, Some(none)));
+        self.push(product.launch(launch, false, Some(none)));
     }
 
     fn tiling(&mut self, shape: Shape, product: &MatrixVector) -> Option<Tiling> {
@@ -187,7 +187,7 @@ impl Planner<'_> {
         // The odd multiple keeps the rows of scratch out of each other's cache sets.
         let padded = |length: usize| (length.div_ceil(ORIGIN_STEP) | 1) * ORIGIN_STEP;
         let mut sums = |wanted: bool, rows: usize, length: usize| match wanted {
-            true => self.plan.scratch(product.element, [1, rows, padded(length)]),
+            true => self.scratch(product.element, [1, rows, padded(length)]),
             false => Some(product.x),
         };
         Some(Tiling {
@@ -198,14 +198,14 @@ impl Planner<'_> {
     }
 
     fn collect(&mut self, product: &MatrixVector, tiling: Option<Tiling>) {
-        let shape = self.shape(product.element, product.element, 256);
+        let shape = self.shape(Spec::Collect, [product.element; 2], 256);
         let outputs = product.y.layout.len();
         let team = if tiling.is_some() { 8 } else { (product.longest_sum() / 4).clamp(1, 32) };
         let team = team.next_power_of_two().min(shape.work_items);
         let task = if shape.is_serial() { 512 } else { shape.work_items / team };
         let groups = shape.groups(outputs.div_ceil(task));
         let launch = Launch::new(Spec::Collect(shape), groups, shape.work_items);
-        self.plan.push(
+        self.push(
             product
                 .launch(launch, false, tiling)
                 .value([outputs, task, team.ilog2() as usize, 0].map(|size| size as i64))

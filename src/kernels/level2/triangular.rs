@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::{Form, Lines, MatrixVector, Spec, source_with_lines};
+use super::{Form, MatrixVector, Spec, StoredMatrix, source_with_lines};
 use crate::element::ElementType;
-use crate::kernels::level1::{Map, Planner, Shape, flags};
-use crate::kernels::{Launch, Source, pieces};
+use crate::kernels::level1::{Map, Shape, flags};
+use crate::kernels::{Launch, Planner, Source, pieces};
 use crate::problem::{Operand, Triangle};
 
 /// The most rows of a narrow band in one launch, which keeps it short of any GPU's watchdog.
@@ -15,7 +15,7 @@ const LONGEST_BAND: usize = 1 << 16;
 #[derive(Clone, Copy, Debug)]
 pub struct Triangular {
     pub element: ElementType,
-    pub a: Lines,
+    pub a: StoredMatrix,
     pub triangle: Triangle,
     pub unit_diagonal: bool,
     /// One row.
@@ -56,7 +56,7 @@ impl Planner<'_> {
         if self.matrix_vector_by_tiles(&problem.product(problem.x)) {
             return;
         }
-        self.scoped(|planner| match planner.plan.scratch(problem.element, [1, 1, order]) {
+        self.scoped(|planner| match planner.scratch(problem.element, [1, 1, order]) {
             Some(copy) if order > 64 => {
                 planner.map(&Map::copy(problem.element, problem.x, copy));
                 planner.matrix_vector(&problem.product(copy));
@@ -68,7 +68,7 @@ impl Planner<'_> {
     /// Halves the triangle until one group can do each part. What couples two halves is an ordinary
     /// product, and nothing is inverted, so a solve stays substitution in another order.
     fn in_place(&mut self, problem: &Triangular, multiplies: bool) {
-        let shape = self.shape(problem.element, problem.element, 256);
+        let shape = self.shape(Spec::Substitute, [problem.element; 2], 256);
         let (order, width) = (problem.a.count, problem.a.diagonals().saturating_sub(1));
         let leaf = if shape.is_serial() { 512 } else { 256 };
         if order <= leaf || (width < leaf / 2 && order <= LONGEST_BAND) {
@@ -100,7 +100,7 @@ impl Planner<'_> {
     fn substitute(&mut self, shape: Shape, problem: &Triangular, multiplies: bool) {
         let Triangular { a, triangle, unit_diagonal, x, .. } = *problem;
         let lower = triangle == Triangle::Lower;
-        self.plan.push(
+        self.push(
             Launch::new(Spec::Substitute(shape), a.count.min(1), shape.work_items)
                 .value(flags([lower, a.transposed, a.conjugate, unit_diagonal, multiplies]))
                 .lines(&a.without_diagonal())

@@ -2,10 +2,10 @@
 
 use num_complex::Complex64;
 
-use super::{Lines, Spec, source_with_lines};
+use super::{Spec, StoredMatrix, source_with_lines};
 use crate::element::ElementType;
-use crate::kernels::level1::{Planner, Shape, Walk, flags};
-use crate::kernels::{Source, pieces};
+use crate::kernels::level1::{Shape, Walk, flags};
+use crate::kernels::{Planner, Source, pieces};
 use crate::problem::Operand;
 
 /// The matrix `alpha x yᵀ`, where x and y are one row each.
@@ -28,14 +28,14 @@ impl Planner<'_> {
     pub fn rank_update(
         &mut self,
         element: ElementType,
-        a: Lines,
+        a: StoredMatrix,
         hermitian: bool,
         (first, second): (Term, Option<Term>),
     ) {
         if first.alpha == 0.0.into() {
             return;
         }
-        let shape = self.shape(element, element, 256);
+        let shape = self.shape(Spec::Update, [element; 2], 256);
         let terms = [first, second.unwrap_or(first)]
             .map(|term| if a.transposed { Term { x: term.y, y: term.x, ..term } } else { term });
         self.scoped(|planner| {
@@ -52,12 +52,19 @@ impl Planner<'_> {
     }
 
     /// The kernel finds the aligned packs of each line by itself.
-    fn has_wide_lines(&self, shape: Shape, a: &Lines) -> bool {
+    fn has_wide_lines(&self, shape: Shape, a: &StoredMatrix) -> bool {
         a.stride == 1 && (shape.is_serial() || self.aligned)
     }
 
     /// The terms' x goes with the lines, and their y along them.
-    fn update(&mut self, shape: Shape, a: Lines, hermitian: bool, one: Term, second: Option<Term>) {
+    fn update(
+        &mut self,
+        shape: Shape,
+        a: StoredMatrix,
+        hermitian: bool,
+        one: Term,
+        second: Option<Term>,
+    ) {
         let two = second.unwrap_or(one);
         let mut walk = Walk::new(self, shape, [1, a.count, a.columns], None);
         // Half the tiles over a triangle are empty, and a GPU pays for starting each of them.
@@ -79,7 +86,7 @@ impl Planner<'_> {
                 hermitian,
             ]))
             .lines(&if hermitian { a.without_diagonal() } else { a });
-        self.plan.push([one, two].iter().fold(launch, |launch, term| {
+        self.push([one, two].iter().fold(launch, |launch, term| {
             launch.number(shape.input, term.alpha).operand(&term.x).operand(&term.y)
         }));
     }

@@ -2,10 +2,11 @@
 
 use num_complex::Complex64;
 
-use super::{CONJUGATE, HalfMatrix, SOLVE, Spec, UNIT_DIAGONAL, flags, start};
+use super::half_matrix::HalfMatrix;
+use super::program::{CONJUGATE, SOLVE, UNIT_DIAGONAL, flags, start};
 use crate::capabilities::Device;
 use crate::element::ElementType;
-use crate::kernels::{Launch, Source, pieces};
+use crate::kernels::{Launch, Planner, Source, pieces};
 use crate::problem::{Operand, Triangle};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,9 +15,10 @@ pub enum Action {
     Solve,
 }
 
-/// `B = alpha A B` or `B = alpha A⁻¹ B`, for a triangular A.
+/// `B = alpha A B` or `B = alpha A⁻¹ B`, for a triangular A. Both have the same number of matrices.
 #[derive(Clone, Copy, Debug)]
 pub struct TriangleProblem {
+    pub element: ElementType,
     pub action: Action,
     pub alpha: Complex64,
     pub a: HalfMatrix,
@@ -36,6 +38,8 @@ enum Shape {
     Vectors { width: usize },
     /// `side` x `side` work-items, with `columns` columns each.
     Grid { side: usize, columns: usize },
+    /// `order` work-items, with a whole column each.
+    Columns { order: usize },
 }
 
 // The register tile of `Shape::Vectors`, which leaves room in 16 registers for complex operands.
@@ -45,17 +49,28 @@ const VECTORS: usize = 2;
 const BLOCKS: usize = 8;
 
 impl TriangleKernel {
-    pub fn new(device: &Device, element: ElementType) -> Self {
-        let columns = if element.size() > 8 { 1 } else { 2 };
+    /// The kernel for the blocks on the diagonal of a triangle of `order`.
+    pub fn choose(planner: &Planner, element: ElementType, order: usize) -> Self {
+        let (device, size) = (planner.device, element.size());
+        let kernel = |shape| Self { element, shape };
+        if device.is_cpu() {
+            return kernel(Shape::Vectors { width: (device.vector_bytes.min(64) / size).max(1) });
+        }
+        // A column of 256 bytes leaves room in the registers.
+        let by_columns = |order| kernel(Shape::Columns { order });
+        let by_columns = by_columns(planner.widest_group((256 / size).min(32), by_columns));
+        let columns = if size > 8 { 1 } else { 2 };
+        let grid = |side| kernel(Shape::Grid { side, columns });
         let fits = |&side: &usize| {
-            let local_bytes = (BLOCKS + columns) * side * (side * element.size() + 16);
-            side * side <= device.max_work_group && local_bytes <= device.local_memory
+            let local_bytes = (BLOCKS + columns) * side * (side * size + 16);
+            side * side <= device.max_work_group
+                && local_bytes <= device.local_memory
+                && planner.allows(grid(side))
         };
-        let shape = match [16, 8].into_iter().find(fits) {
-            Some(side) if !device.is_cpu() => Shape::Grid { side, columns },
-            _ => Shape::Vectors { width: (device.vector_bytes.min(64) / element.size()).max(1) },
-        };
-        Self { element, shape }
+        match order <= by_columns.order() {
+            true => by_columns,
+            false => [16, 8].into_iter().find(fits).map_or(by_columns, grid),
+        }
     }
 
     /// The largest order that one launch takes.
@@ -65,6 +80,7 @@ impl TriangleKernel {
             Shape::Vectors { .. } if self.element.size() == 4 => 256,
             Shape::Vectors { .. } => 128,
             Shape::Grid { side, .. } => BLOCKS * side,
+            Shape::Columns { order } => order,
         }
     }
 
@@ -78,32 +94,46 @@ impl TriangleKernel {
                 .define("ORDER", self.order())
                 .define("ROWS", ROWS)
                 .define("VECTORS", VECTORS)
-                .piece(pieces::LEVEL3_TRIANGLE_CPU),
+                .piece(pieces::LEVEL3_TRIANGLE_VECTORS),
             Shape::Grid { side, columns } => source
                 .define("SIDE", side)
                 .define("BLOCKS", BLOCKS)
                 .define("COLUMNS", columns)
-                .piece(pieces::LEVEL3_TRIANGLE_GPU),
+                .piece(pieces::LEVEL3_TRIANGLE_GRID),
+            Shape::Columns { order } => {
+                source.define("ORDER", order).piece(pieces::LEVEL3_TRIANGLE_COLUMNS)
+            }
         };
         source
     }
 
     pub fn launch(&self, device: &Device, problem: &TriangleProblem) -> Launch {
-        let TriangleProblem { action, alpha, a, unit_diagonal, b } = *problem;
-        let [_, order, b_columns] = b.layout.shape;
+        let TriangleProblem { action, alpha, a, unit_diagonal, b, .. } = *problem;
+        let [matrices, order, b_columns] = b.layout.shape;
         // Read backwards, an upper triangle is a lower one.
         let (a, b) = match a.triangle {
             Triangle::Lower => (a.square, b),
             Triangle::Upper => (reversed(reversed(a.square, 1), 2), reversed(b, 1)),
         };
-        let (strip, most_groups, work_items) = match self.shape {
-            // Each work-item packs the triangle for itself, so there are few.
-            Shape::Vectors { width } => (VECTORS * width, 2 * device.compute_units, 1),
-            Shape::Grid { side, columns } => (side * columns, 1 << 16, side * side),
+        let (groups, work_items, last_argument) = match self.shape {
+            Shape::Vectors { width } => {
+                // Each share packs the triangle for itself, so there are few.
+                let wanted = (2 * device.compute_units).div_ceil(matrices);
+                let shares = b_columns.div_ceil(VECTORS * width).min(wanted);
+                ((matrices * shares).min(32 * device.compute_units).min(1 << 15), 1, Some(shares))
+            }
+            Shape::Grid { side, columns } => {
+                (matrices * b_columns.div_ceil(side * columns), side * side, None)
+            }
+            Shape::Columns { order: most } => {
+                let team = order.max(b_columns).max(4).min(most).next_power_of_two();
+                ((matrices * b_columns.div_ceil(team)).div_ceil(most / team), most, Some(team))
+            }
         };
-        Launch::new(Spec::Triangle(*self), b_columns.div_ceil(strip).min(most_groups), work_items)
+        let launch = Launch::new(*self, groups.min(1 << 20), work_items)
             .operand(&a)
             .operand(&b)
+            .value(matrices as i64)
             .value(order as i32)
             .value(b_columns as i64)
             .number(self.element, alpha)
@@ -111,7 +141,8 @@ impl TriangleKernel {
                 (CONJUGATE, a.layout.conjugate),
                 (UNIT_DIAGONAL, unit_diagonal),
                 (SOLVE, action == Action::Solve),
-            ]))
+            ]));
+        last_argument.into_iter().fold(launch, |launch, count| launch.value(count as i32))
     }
 }
 
@@ -126,14 +157,37 @@ fn reversed(mut operand: Operand, axis: usize) -> Operand {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::kernels::RuledOut;
+    use crate::kernels::gemm::{Choice, Family};
+
+    fn chosen(
+        device: &Device,
+        element: ElementType,
+        order: usize,
+        ruled_out: &RuledOut,
+    ) -> TriangleKernel {
+        let choice = Choice::from(Family::PLAIN);
+        TriangleKernel::choose(&Planner::new(device, &choice, ruled_out, 0), element, order)
+    }
 
     #[test]
     fn the_shape_follows_the_limits_of_the_device() {
-        let shape = |device, element| TriangleKernel::new(&device, element).shape;
+        let shape = |device, element| chosen(&device, element, 100, &RuledOut::new()).shape;
         let grid = |side, columns| Shape::Grid { side, columns };
         assert_eq!(shape(Device::simulated_hopper(), ElementType::C64), grid(16, 1));
         assert_eq!(shape(Device::simulated_gpu(), ElementType::F32), grid(8, 2));
         assert_eq!(shape(Device::simulated_gpu(), ElementType::C64), grid(8, 1));
         assert_eq!(shape(Device::simulated_cpu(), ElementType::C32), Shape::Vectors { width: 4 });
+    }
+
+    #[test]
+    fn each_refused_kernel_gives_way_to_a_smaller_one() {
+        let mut ruled_out = RuledOut::new();
+        let orders = [(); 4].map(|()| {
+            let kernel = chosen(&Device::simulated_hopper(), ElementType::F64, 1000, &ruled_out);
+            ruled_out.insert(kernel.into(), 8);
+            kernel.order()
+        });
+        assert_eq!(orders, [128, 64, 32, 8]);
     }
 }

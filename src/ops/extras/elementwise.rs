@@ -6,7 +6,8 @@ use crate::element::Element;
 use crate::error::Result;
 use crate::kernels::level1::{Map, MapOperation};
 use crate::layout::Layout;
-use crate::ops::level1::{Call, Factor};
+use crate::ops::call::Call;
+use crate::ops::level1::Factor;
 use crate::problem::Operand;
 
 /// Beyond BLAS, element by element. These take arrays of one shape with up to three axes. An

@@ -5,7 +5,7 @@ use crate::context::Context;
 use crate::element::{BlasElement, RealElement};
 use crate::error::{Error, Result};
 use crate::kernels::level1::Reduction;
-use crate::ops::level1::Call;
+use crate::ops::call::Call;
 
 /// Beyond BLAS, reductions. They give the same bits on every run. Those that return a number wait
 /// for it, and take arrays with up to three axes.

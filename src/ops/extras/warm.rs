@@ -5,7 +5,8 @@ use crate::context::Context;
 use crate::element::{BlasElement, Element, ElementType, with_element};
 use crate::error::Result;
 use crate::kernels::level1::Map;
-use crate::ops::level1::{Call, run_steps};
+use crate::ops::call::Call;
+use crate::ops::level1::run_steps;
 
 impl Context {
     /// Compiles every program that the routines beyond BLAS can use for `element`, whatever the

@@ -2,12 +2,13 @@
 
 use num_traits::One;
 
-use super::{Call, Factor};
+use super::Factor;
 use crate::array::{View, ViewMut};
 use crate::context::Context;
 use crate::element::Element;
 use crate::error::Result;
 use crate::kernels::level1::{Map, MapOperation};
+use crate::ops::call::Call;
 
 /// Level 1, element by element. These take arrays of one shape with up to three axes.
 impl Context {

@@ -4,12 +4,12 @@ use std::ops::{Mul, Neg};
 
 use num_complex::{Complex32, Complex64};
 
-use super::Call;
 use crate::array::{DeviceArray, Storage, View};
 use crate::element::{BlasElement, ElementType};
 use crate::error::Result;
 use crate::kernels::level1::{DeviceNumber, Multiplier};
 use crate::layout::Layout;
+use crate::ops::call::Call;
 use crate::problem::Operand;
 
 /// The scalar of an element-wise routine: a number, one that an earlier call left on the device, or

@@ -1,12 +1,12 @@
 //! Dot products, norms and iamax.
 
-use super::Call;
 use crate::array::{View, ViewMut};
 use crate::context::Context;
 use crate::element::{BlasElement, Element, ElementType};
 use crate::error::Result;
 use crate::kernels::level1::{Reduce, Reduction};
 use crate::layout::Layout;
+use crate::ops::call::Call;
 use crate::problem::Operand;
 
 /// Level 1, reductions. They give the same bits on every run. The plain forms wait for the result;
@@ -131,7 +131,7 @@ impl Context {
         let mut call = Call::new(self);
         let x = call.operand("x", x.into())?;
         let result = Operand { slot: call.buffer(&buffer), layout: Layout::row_major([1; 3])? };
-        call.run(|planner| planner.reduce(&of_one(Reduction::Peak, T::TYPE, x, result)))?;
+        call.run(|planner| planner.reduce(&Reduce::of_one(Reduction::Peak, T::TYPE, x, result)))?;
         self.blocking(|queue| queue.read(&buffer, 0, &mut index))?;
         Ok(usize::try_from(i64::from_ne_bytes(index)).ok())
     }
@@ -147,7 +147,7 @@ impl Context {
         self.device().require(accumulator)?;
         let mut call = Call::new(self);
         let (x, y) = (call.alike("x", x)?, call.alike("y", y)?);
-        let plain = of_one(Reduction::Dot, T::TYPE, x, call.operand("result", result)?);
+        let plain = Reduce::of_one(Reduction::Dot, T::TYPE, x, call.operand("result", result)?);
         let dot =
             Reduce { accumulator, rounds_to_input: R::TYPE != accumulator, addend, y, ..plain };
         call.run(|planner| planner.reduce(&dot))
@@ -162,11 +162,6 @@ impl Context {
     ) -> Result<()> {
         let mut call = Call::new(self);
         let (x, result) = (call.operand("x", x)?, call.operand("result", result)?);
-        call.run(|planner| planner.reduce(&of_one(reduction, T::TYPE, x, result)))
+        call.run(|planner| planner.reduce(&Reduce::of_one(reduction, T::TYPE, x, result)))
     }
-}
-
-fn of_one(reduction: Reduction, input: ElementType, x: Operand, result: Operand) -> Reduce {
-    let (accumulator, rounds_to_input) = (input, false);
-    Reduce { reduction, input, accumulator, rounds_to_input, addend: 0.0, x, y: x, result }
 }

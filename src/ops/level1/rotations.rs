@@ -1,12 +1,12 @@
 //! Plane rotations: constructing them, and applying them.
 
-use super::call::Placed;
-use super::{Call, Factor};
+use super::Factor;
 use crate::array::{View, ViewMut};
 use crate::context::Context;
 use crate::element::{BlasElement, RealElement};
 use crate::error::{Error, Result};
 use crate::kernels::level1::{Map, MapOperation};
+use crate::ops::call::{Call, Placed};
 use crate::problem::Operand;
 
 /// Level 1, rotations. They are constructed on the device, so a sequence of them never waits.

@@ -1,11 +1,11 @@
 //! Compiles the programs of level 1 ahead of use.
 
-use super::Call;
 use crate::array::Vector;
 use crate::context::Context;
 use crate::element::{Element, ElementType, with_element};
 use crate::error::Result;
 use crate::kernels::level1::Reduction;
+use crate::ops::call::Call;
 
 /// Runs the steps that apply, and tells `progress` how many of how many are done.
 pub(crate) fn run_steps(

@@ -7,14 +7,14 @@ mod warm;
 
 pub(crate) use updates::require_real;
 
-use super::level1::Call;
+use super::call::Call;
 use crate::array::structure::Stored;
 use crate::error::Result;
-use crate::kernels::level2::Lines;
+use crate::kernels::level2::StoredMatrix;
 
 impl<'a> Call<'a> {
     /// The structured argument `a`.
-    fn lines(&mut self, a: Stored<'a>) -> Result<Lines> {
-        Ok(Lines::new(self.slot("a", a.storage)?, a.structure))
+    fn stored_matrix(&mut self, a: Stored<'a>) -> Result<StoredMatrix> {
+        Ok(StoredMatrix::new(self.slot("a", a.storage)?, a.structure))
     }
 }

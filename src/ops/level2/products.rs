@@ -6,7 +6,7 @@ use crate::context::Context;
 use crate::element::BlasElement;
 use crate::error::Result;
 use crate::kernels::level2::{Form, MatrixVector};
-use crate::ops::level1::Call;
+use crate::ops::call::Call;
 
 /// Level 2, products with a structured matrix. With `beta = 0`, y is not read; with `alpha = 0`,
 /// A and x are not.
@@ -86,7 +86,7 @@ impl Context {
     ) -> Result<()> {
         let (mut call, shape) = (Call::new(self), a.structure.shape);
         let (x, y) = (call.along("x", x, shape, 1)?, call.along("y", y, shape, 0)?);
-        let (alpha, a, beta) = (alpha.widen(), call.lines(a)?, beta.widen());
+        let (alpha, a, beta) = (alpha.widen(), call.stored_matrix(a)?, beta.widen());
         let product = MatrixVector { element: T::TYPE, form, alpha, a, x, beta, y };
         call.run(|planner| planner.matrix_vector(&product))
     }

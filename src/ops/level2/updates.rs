@@ -7,8 +7,8 @@ use crate::array::{View, ViewMut};
 use crate::context::Context;
 use crate::element::BlasElement;
 use crate::error::{Error, Result};
-use crate::kernels::level2::{Lines, Term};
-use crate::ops::level1::Call;
+use crate::kernels::level2::{StoredMatrix, Term};
+use crate::ops::call::Call;
 use crate::problem::Structure;
 
 /// Level 2, updates. With `alpha = 0` nothing is read or written; otherwise the diagonal of a
@@ -26,7 +26,7 @@ impl Context {
         let (mut call, a) = (Call::new(self), a.into());
         let x = call.along("x", x.into(), a.shape(), 0)?;
         let term = Term { alpha: alpha.widen(), x, y: call.along("y", y.into(), a.shape(), 1)? };
-        let lines = Lines::new(call.slot("a", a.storage)?, Structure::full(a.layout));
+        let lines = StoredMatrix::new(call.slot("a", a.storage)?, Structure::full(a.layout));
         call.run(|planner| planner.rank_update(T::TYPE, lines, false, (term, None)))
     }
 
@@ -43,7 +43,8 @@ impl Context {
             require_real("alpha", alpha, "a")?;
         }
         let x = call.along("x", x.into(), a.shape(), 0)?;
-        let (term, lines) = (outer(Term { alpha, x, y: x }, hermitian), call.lines(a.stored)?);
+        let (term, lines) =
+            (outer(Term { alpha, x, y: x }, hermitian), call.stored_matrix(a.stored)?);
         call.run(|planner| planner.rank_update(T::TYPE, lines, hermitian, (term, None)))
     }
 
@@ -85,7 +86,7 @@ impl Context {
         let y = call.along("y", y.into(), a.shape(), 1)?;
         let mirror = Term { alpha: if hermitian { alpha.conj() } else { alpha }, x: y, y: x };
         let terms = (outer(Term { alpha, x, y }, hermitian), Some(outer(mirror, hermitian)));
-        let lines = call.lines(a.stored)?;
+        let lines = call.stored_matrix(a.stored)?;
         call.run(|planner| planner.rank_update(T::TYPE, lines, hermitian, terms))
     }
 }

@@ -7,7 +7,8 @@ use crate::context::Context;
 use crate::element::{BlasElement, Element, ElementType, with_element};
 use crate::error::Result;
 use crate::kernels::level2::{Form, MatrixVector};
-use crate::ops::level1::{Call, run_steps};
+use crate::ops::call::Call;
+use crate::ops::level1::run_steps;
 use crate::problem::Triangle;
 
 impl Context {
@@ -34,7 +35,7 @@ impl Context {
         let triangular = a.view().triangular(Triangle::Lower)?.unit_diagonal();
         let tiles = || {
             let mut call = Call::new(self);
-            let (a, x) = (call.lines(symmetric.stored)?, call.operand("x", x.view())?);
+            let (a, x) = (call.stored_matrix(symmetric.stored)?, call.operand("x", x.view())?);
             let (element, form, one) = (T::TYPE, Form::General, One::one());
             let product = MatrixVector { element, form, alpha: one, a, x, beta: one, y: x };
             call.run(|planner| planner.idle_tiles(&product))

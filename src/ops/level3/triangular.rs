@@ -1,13 +1,14 @@
 //! Products with a triangular matrix, and with its inverse.
 
-use super::{Call, ONE, Side, ZERO, middle, split_rows};
+use super::Side;
 use crate::array::ViewMut;
 use crate::array::structure::TriangularView;
+use crate::array::structured_batch::TriangularBatch;
 use crate::context::Context;
 use crate::element::BlasElement;
 use crate::error::Result;
-use crate::kernels::level3::{Action, HalfMatrix, TriangleKernel, TriangleProblem};
-use crate::problem::Triangle;
+use crate::kernels::level3::{Action, TriangleProblem};
+use crate::ops::call::Call;
 
 /// Level 3, triangular matrices.
 impl Context {
@@ -33,7 +34,18 @@ impl Context {
         a: TriangularView<'a, T>,
         b: impl Into<ViewMut<'a, T, 2>>,
     ) -> Result<()> {
-        self.apply_triangle(Action::Multiply, side, alpha, a, b.into())
+        self.trmm_batched(side, alpha, a, b.into().into_batch())
+    }
+
+    /// [`trmm`](Self::trmm) for each matrix of `b`. A single matrix `a` is used for all of them.
+    pub fn trmm_batched<'a, T: BlasElement>(
+        &self,
+        side: Side,
+        alpha: T,
+        a: impl Into<TriangularBatch<'a, T>>,
+        b: impl Into<ViewMut<'a, T, 3>>,
+    ) -> Result<()> {
+        self.apply_triangle(Action::Multiply, side, alpha, a.into(), b.into())
     }
 
     /// Solves `A X = alpha B` or, with A on the right, `X A = alpha B`, for a triangular A, and
@@ -63,7 +75,29 @@ impl Context {
         a: TriangularView<'a, T>,
         b: impl Into<ViewMut<'a, T, 2>>,
     ) -> Result<()> {
-        self.apply_triangle(Action::Solve, side, alpha, a, b.into())
+        self.trsm_batched(side, alpha, a, b.into().into_batch())
+    }
+
+    /// [`trsm`](Self::trsm) for each matrix of `b`. A single matrix `a` is used for all of them.
+    ///
+    /// ```
+    /// use kilnblas::{Batch, Context, Side, Triangle};
+    ///
+    /// let ctx = Context::new()?;
+    /// let a = Batch::from_slice(&ctx, [2, 2, 2], &[2.0_f32, 0.0, 3.0, 4.0, 1.0, 0.0, 1.0, 1.0])?;
+    /// let mut b = Batch::from_slice(&ctx, [2, 2, 1], &[2.0, 11.0, 3.0, 7.0])?;
+    /// ctx.trsm_batched(Side::Left, 1.0, a.view().triangular_batched(Triangle::Lower)?, &mut b)?;
+    /// assert_eq!(b.to_vec()?, [1.0, 2.0, 3.0, 4.0]);
+    /// # Ok::<(), kilnblas::Error>(())
+    /// ```
+    pub fn trsm_batched<'a, T: BlasElement>(
+        &self,
+        side: Side,
+        alpha: T,
+        a: impl Into<TriangularBatch<'a, T>>,
+        b: impl Into<ViewMut<'a, T, 3>>,
+    ) -> Result<()> {
+        self.apply_triangle(Action::Solve, side, alpha, a.into(), b.into())
     }
 
     fn apply_triangle<T: BlasElement>(
@@ -71,44 +105,14 @@ impl Context {
         action: Action,
         side: Side,
         alpha: T,
-        a: TriangularView<'_, T>,
-        b: ViewMut<'_, T, 2>,
+        a: TriangularBatch<'_, T>,
+        b: ViewMut<'_, T, 3>,
     ) -> Result<()> {
-        let (alpha, unit_diagonal) = (alpha.widen(), a.has_unit_diagonal());
-        let mut call = Call::new(self, T::TYPE);
-        let square = call.argument("a", a.square().storage, a.square().layout)?;
-        let b = call.argument("b", b.storage, b.layout)?;
-        let (a, [b]) = side.on_left(HalfMatrix { square, triangle: a.triangle() }, [b])?;
-        if alpha == ZERO || b.layout.is_empty() {
-            return call.product(ZERO, [a.square, b], ZERO, b, None);
-        }
-        let kernel = TriangleKernel::new(self.device(), T::TYPE);
-        apply(&call, &kernel, TriangleProblem { action, alpha, a, unit_diagonal, b })
-    }
-}
-
-fn apply(call: &Call<'_>, kernel: &TriangleKernel, problem: TriangleProblem) -> Result<()> {
-    let TriangleProblem { action, alpha, a, b, .. } = problem;
-    if a.order() <= kernel.order() {
-        return call.launch(kernel.launch(call.context.device(), &problem));
-    }
-    let middle = middle(a.order(), kernel.order());
-    let ((diagonal, between), b) = (a.split(middle), split_rows(b, middle));
-    let apply_half = |half: usize, alpha| {
-        apply(call, kernel, TriangleProblem { alpha, a: diagonal[half], b: b[half], ..problem })
-    };
-    // One half of the result depends on its own rows of B alone, and the other on both halves.
-    let (free, dependent) = if a.triangle == Triangle::Lower { (0, 1) } else { (1, 0) };
-    match action {
-        Action::Multiply => {
-            apply_half(dependent, alpha)?;
-            call.product(alpha, [between, b[free]], ONE, b[dependent], None)?;
-            apply_half(free, alpha)
-        }
-        Action::Solve => {
-            apply_half(free, alpha)?;
-            call.product(-ONE, [between, b[free]], alpha, b[dependent], None)?;
-            apply_half(dependent, ONE)
-        }
+        let (mut call, unit_diagonal) = (Call::new(self), a.stored.first.unit_diagonal);
+        let a = call.half_matrix("a", a.stored, b.shape()[0])?;
+        let (a, [b]) = side.on_left(a, [call.operand("b", b)?])?;
+        let problem =
+            TriangleProblem { element: T::TYPE, action, alpha: alpha.widen(), a, unit_diagonal, b };
+        call.run_lowered(|planner| planner.apply_triangle(&problem))
     }
 }

@@ -1,15 +1,14 @@
 //! Products that update one triangle of their output.
 
-use num_complex::Complex64;
-
-use super::{Call, ONE, Symmetry, ZERO};
 use crate::array::structure::{SymmetricViewMut, TriangularViewMut};
+use crate::array::structured_batch::{SymmetricBatchMut, TriangularBatchMut};
 use crate::array::{View, ViewMut};
 use crate::context::Context;
 use crate::element::BlasElement;
 use crate::error::{Error, Result};
-use crate::kernels::level3::real_diagonal;
+use crate::kernels::level3::{RankUpdate, Symmetry};
 use crate::ops::Gemm;
+use crate::ops::call::Call;
 use crate::ops::level2::require_real;
 
 /// Level 3, updates of one triangle.
@@ -43,10 +42,22 @@ impl Context {
         beta: T,
         c: SymmetricViewMut<'a, T>,
     ) -> Result<()> {
-        if c.is_hermitian() {
+        self.syrk_batched::<T, 2>(alpha, a, beta, c.into())
+    }
+
+    /// [`syrk`](Self::syrk) for each matrix of `c`. A single matrix `a` is used for all of them.
+    #[doc(alias = "herk_batched")]
+    pub fn syrk_batched<'a, T: BlasElement, const A: usize>(
+        &self,
+        alpha: T,
+        a: impl Into<View<'a, T, A>>,
+        beta: T,
+        c: SymmetricBatchMut<'a, T>,
+    ) -> Result<()> {
+        if c.stored.first.hermitian {
             require_real("alpha", alpha.widen(), "c")?;
         }
-        self.rank_update([alpha.widen(), beta.widen()], a.into(), None, c)
+        self.rank_update::<T, A, A>([alpha, beta], a.into(), None, c)
     }
 
     /// `C = alpha A Bᵀ + alpha B Aᵀ + beta C`, or for a Hermitian C,
@@ -63,7 +74,20 @@ impl Context {
         beta: T,
         c: SymmetricViewMut<'a, T>,
     ) -> Result<()> {
-        self.rank_update([alpha.widen(), beta.widen()], a.into(), Some(b.into()), c)
+        self.syr2k_batched::<T, 2, 2>(alpha, a, b, beta, c.into())
+    }
+
+    /// [`syr2k`](Self::syr2k) for each matrix of `c`. An input of one matrix is used for all of them.
+    #[doc(alias = "her2k_batched")]
+    pub fn syr2k_batched<'a, T: BlasElement, const A: usize, const B: usize>(
+        &self,
+        alpha: T,
+        a: impl Into<View<'a, T, A>>,
+        b: impl Into<View<'a, T, B>>,
+        beta: T,
+        c: SymmetricBatchMut<'a, T>,
+    ) -> Result<()> {
+        self.rank_update([alpha, beta], a.into(), Some(b.into()), c)
     }
 
     /// One triangle of `C = alpha A B + beta C`, in about half the time of the whole.
@@ -89,50 +113,52 @@ impl Context {
         beta: T,
         c: TriangularViewMut<'a, T>,
     ) -> Result<()> {
-        let product = Gemm::new(a, b).alpha(alpha).beta(beta).triangle(c.triangle());
-        product.run::<T, 2>(self, c.square())
+        self.gemmt_batched::<T, 2, 2>(alpha, a, b, beta, c.into())
+    }
+
+    /// [`gemmt`](Self::gemmt) for each matrix of `c`. An input of one matrix is used for all of them.
+    pub fn gemmt_batched<'a, T: BlasElement, const A: usize, const B: usize>(
+        &self,
+        alpha: T,
+        a: impl Into<View<'a, T, A>>,
+        b: impl Into<View<'a, T, B>>,
+        beta: T,
+        c: TriangularBatchMut<'a, T>,
+    ) -> Result<()> {
+        let product = Gemm::new(a, b).alpha(alpha).beta(beta).triangle(c.stored.first.triangle);
+        let (storage, layout) = c.stored.squares();
+        product.run::<T, 3>(self, ViewMut::new(storage, layout))
     }
 
     /// An update of rank k, or with `b` of rank 2k.
-    fn rank_update<T: BlasElement>(
+    fn rank_update<T: BlasElement, const A: usize, const B: usize>(
         &self,
-        [alpha, beta]: [Complex64; 2],
-        a: View<'_, T, 2>,
-        b: Option<View<'_, T, 2>>,
-        c: SymmetricViewMut<'_, T>,
+        scalars: [T; 2],
+        a: View<'_, T, A>,
+        b: Option<View<'_, T, B>>,
+        c: SymmetricBatchMut<'_, T>,
     ) -> Result<()> {
-        let mut call = Call::new(self, T::TYPE);
-        let (hermitian, band) = (c.is_hermitian(), Some(c.triangle().into()));
-        let symmetry = Symmetry::new(hermitian);
+        let (mut call, [alpha, beta]) = (Call::new(self), scalars.map(T::widen));
+        let ([batch, order, _], hermitian) = (c.shape(), c.stored.first.hermitian);
         if hermitian {
             require_real("beta", beta, "c")?;
         }
-        let ([n, k], [order, _]) = (a.shape(), c.shape());
+        let a = call.batch("a", a, batch)?;
+        let b = b.map(|b| call.batch("b", b, batch)).transpose()?;
+        let [_, n, k] = a.layout.shape;
         if n != order {
             let reason =
                 format!("c is {order}x{order}, so a needs {order} rows, but it is {n}x{k}");
             return Err(Error::invalid("a", reason));
         }
-        if let Some([rows, columns]) = b.map(|b| b.shape()).filter(|&shape| shape != [n, k]) {
+        if let Some([_, rows, columns]) =
+            b.map(|b| b.layout.shape).filter(|&shape| shape != a.layout.shape)
+        {
             return Err(Error::invalid("b", format!("it is {rows}x{columns}, but a is {n}x{k}")));
         }
-        let ViewMut { storage, layout, .. } = c.square();
-        let a = call.argument("a", a.storage, a.layout)?;
-        let b = b.map(|b| call.argument("b", b.storage, b.layout)).transpose()?;
-        let c = call.argument("c", storage, layout)?;
-        if beta == ONE && (alpha == ZERO || k == 0) {
-            return Ok(());
-        }
-
-        call.product(alpha, [a, symmetry.mirror(b.unwrap_or(a))], beta, c, band)?;
-        if let Some(b) = b.filter(|_| alpha != ZERO) {
-            let alpha = if hermitian { alpha.conj() } else { alpha };
-            call.product(alpha, [b, symmetry.mirror(a)], ONE, c, band)?;
-        }
-        // beta is real, so what the imaginary parts held has not reached the real ones.
-        if hermitian {
-            call.launch(real_diagonal(self.device(), T::TYPE, &c))?;
-        }
-        Ok(())
+        let (symmetry, c) = (Symmetry::new(hermitian), call.half_matrix("c", c.stored, batch)?);
+        call.run_lowered(|planner| {
+            planner.syrk(&RankUpdate { element: T::TYPE, symmetry, alpha, a, b, beta, c })
+        })
     }
 }

@@ -5,6 +5,8 @@ use crate::array::Matrix;
 use crate::context::Context;
 use crate::element::{Element, ElementType, with_element};
 use crate::error::Result;
+use crate::kernels::level3::{HalfMatrix, SymmetricProduct, Symmetry};
+use crate::ops::call::Call;
 use crate::problem::Triangle;
 
 impl Context {
@@ -33,12 +35,30 @@ impl Context {
 
     /// Sizes, layouts and options are all arguments of these kernels, so one call serves each.
     fn warm_diagonal_kernels<T: Element>(&self) -> Result<()> {
+        // A GPU has one kernel for the smallest triangles, and one for the others.
+        const LARGER: usize = 33;
         let one = num_traits::one::<T::Scalar>();
-        let a = Matrix::from_slice(self, [1, 1], &[one])?;
-        let mut c = Matrix::zeros(self, [1, 1])?;
-        self.symm(Side::Left, one, a.view().symmetric(Triangle::Lower)?, &a, one, &mut c)?;
-        self.trmm(Side::Left, one, a.view().triangular(Triangle::Lower)?, &mut c)?;
-        self.syrk(one, &a, one, c.view_mut().hermitian(Triangle::Lower)?)?;
+        let a = Matrix::zeros(self, [LARGER; 2])?;
+        let mut c = Matrix::zeros(self, [LARGER; 2])?;
+        for order in [1, LARGER] {
+            let (a, mut c) =
+                (a.view().block(..order, ..order)?, c.view_mut().block(..order, ..order)?);
+            self.symm(Side::Left, one, a.symmetric(Triangle::Lower)?, a, one, &mut c)?;
+            self.trmm(Side::Left, one, a.triangular(Triangle::Lower)?, &mut c)?;
+            self.syrk(one, a, one, c.hermitian(Triangle::Lower)?)?;
+        }
+        let mut call = Call::new(self);
+        let number = call.operand("c", c.view().block(..1, ..1)?)?;
+        let product = SymmetricProduct {
+            element: T::TYPE,
+            symmetry: Symmetry::Symmetric,
+            alpha: 1.0.into(),
+            a: HalfMatrix { square: number, triangle: Triangle::Lower },
+            b: number,
+            beta: 0.0.into(),
+            c: number,
+        };
+        call.run(|planner| planner.symm_unexpanded(&product))?;
         self.finish()
     }
 }

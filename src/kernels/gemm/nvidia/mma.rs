@@ -2,13 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Geometry, Spec, Unit};
+use super::geometry::Geometry;
+use super::variant::{Operands, Variant};
 use crate::capabilities::Device;
-use crate::element::ElementType;
-use crate::kernels::gemm::family::{Arithmetic, Job, MainLoop, demand, demand_power_of_two};
-use crate::kernels::gemm::repack::Repack;
-use crate::kernels::{Launch, Plan, Source, pieces};
-use crate::problem::GemmProblem;
+use crate::kernels::gemm::arithmetic::Arithmetic;
+use crate::kernels::gemm::main_loop::{demand, demand_power_of_two};
+use crate::kernels::{Source, pieces};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -30,13 +29,15 @@ impl MmaParameters {
         Geometry { tile_m, tile_n, stages, work_items, slack: 0, persistent: false }
     }
 
-    pub(super) fn append(&self, source: &mut Source, spec: &Spec) {
+    pub(super) fn append(&self, source: &mut Source, variant: &Variant) {
         source.define("WARP_M", self.warp_m).define("WARP_N", self.warp_n);
         source.piece(pieces::NVIDIA_MMA_BLOCKS);
-        if spec.epilogue.input.real() == ElementType::F64 {
-            source.flag("WIDE_DOUBLE_MMA", spec.wide_double_mma).piece(pieces::NVIDIA_MMA_DOUBLE);
+        if variant.operands == Operands::F64 {
+            source
+                .flag("WIDE_DOUBLE_MMA", variant.wide_double_mma)
+                .piece(pieces::NVIDIA_MMA_DOUBLE);
         } else {
-            let (operand, k) = spec.narrow_operands();
+            let (operand, k) = variant.operands.instruction();
             source
                 .define(
                     "MMA_SHAPE",
@@ -46,10 +47,9 @@ impl MmaParameters {
         }
         source.piece(pieces::NVIDIA_MMA);
     }
-}
 
-impl MainLoop for MmaParameters {
-    fn check(&self, device: &Device, arithmetic: Arithmetic) -> Result<(), String> {
+    /// What these parameters must meet besides [`Geometry::check`].
+    pub(super) fn check_own(&self, _: &Device, _: Arithmetic) -> Result<(), String> {
         demand_power_of_two("tile_m", self.tile_m, 16, 256)?;
         demand_power_of_two("tile_n", self.tile_n, 16, 256)?;
         demand_power_of_two("warp_m", self.warp_m, 16, self.tile_m.min(64))?;
@@ -59,18 +59,6 @@ impl MainLoop for MmaParameters {
             (128..=512).contains(&self.geometry().work_items),
             "a tile must have 4 to 16 warps",
         )?;
-        self.geometry().check(device, arithmetic)
-    }
-
-    fn tile(&self, _: &Device, _: ElementType) -> [usize; 2] {
-        [self.tile_m, self.tile_n]
-    }
-
-    fn repacking(&self, problem: &GemmProblem, _: bool) -> [Option<Repack>; 2] {
-        super::repacking(problem, false)
-    }
-
-    fn launch(&self, _: &mut Plan, job: &Job<'_>) -> Option<Launch> {
-        Unit::Mma(*self).launch(job)
+        Ok(())
     }
 }

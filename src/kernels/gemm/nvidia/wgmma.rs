@@ -2,13 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Geometry, Spec, Unit, ptx};
+use super::geometry::Geometry;
+use super::ptx;
+use super::variant::{Operands, Variant};
 use crate::capabilities::Device;
-use crate::element::ElementType;
-use crate::kernels::gemm::family::{Arithmetic, Job, MainLoop, demand, demand_power_of_two};
-use crate::kernels::gemm::repack::Repack;
-use crate::kernels::{Launch, Plan, Source, pieces};
-use crate::problem::{GemmProblem, Precision};
+use crate::kernels::gemm::arithmetic::Arithmetic;
+use crate::kernels::gemm::main_loop::{demand, demand_power_of_two};
+use crate::kernels::{Source, pieces};
+use crate::problem::Precision;
 
 /// In a split product, the stages whose products the matrix units add before the sum moves to
 /// ordinary registers. More would be faster, but their truncation errors add up.
@@ -36,16 +37,16 @@ impl WgmmaParameters {
         Geometry { tile_m, tile_n, stages, work_items: 2 * tile_m, slack, persistent }
     }
 
-    pub(super) fn append(&self, source: &mut Source, spec: &Spec) {
+    pub(super) fn append(&self, source: &mut Source, variant: &Variant) {
         let (n, sums) = (self.tile_n, self.tile_n / 2);
-        let (operand, k) = spec.narrow_operands();
+        let (operand, k) = variant.operands.instruction();
         let list = |item: fn(usize) -> String| (0..sums).map(item).collect::<Vec<_>>().join(", ");
         let (registers, outputs) =
             (list(|i| format!("%{i}")), list(|i| format!("\"+f\"(sums[{i}])")));
-        let [transpose_a, transpose_b] = spec.k_major.map(|k_major| u8::from(!k_major));
+        let [transpose_a, transpose_b] = variant.k_major.map(|k_major| u8::from(!k_major));
         let transposes =
             if k == 16 { format!(", {transpose_a}, {transpose_b}") } else { String::new() };
-        let is_split = spec.precision == Precision::Split;
+        let is_split = variant.precision == Precision::Split;
         source
             .define("STAGES_PER_RUN", if is_split { STAGES_PER_SPLIT_RUN } else { 1 })
             .define("HOPPER_MARK", format_args!("\"{}\"", ptx::MARK))
@@ -66,30 +67,17 @@ impl WgmmaParameters {
         }
         source.rewrite = Some(ptx::retarget_for_hopper);
     }
-}
 
-impl MainLoop for WgmmaParameters {
-    fn check(&self, device: &Device, arithmetic: Arithmetic) -> Result<(), String> {
+    /// What these parameters must meet besides [`Geometry::check`].
+    pub(super) fn check_own(&self, device: &Device, arithmetic: Arithmetic) -> Result<(), String> {
         demand(device.compute_capability == Some((9, 0)), "it needs compute capability 9.0")?;
-        demand(arithmetic.element.real() == ElementType::F32, "wgmma has no f64")?;
+        demand(Operands::of(arithmetic)? != Operands::F64, "wgmma has no f64")?;
         demand_power_of_two("tile_m", self.tile_m, 64, 256)?;
         // A split product keeps two sets of sums in registers.
         let widest =
             if arithmetic.precision == Precision::Split || self.tile_m > 128 { 128 } else { 256 };
         demand_power_of_two("tile_n", self.tile_n, 64, widest)?;
         demand((3..=12).contains(&self.stages), "stages must be from 3 to 12")?;
-        self.geometry().check(device, arithmetic)
-    }
-
-    fn tile(&self, _: &Device, _: ElementType) -> [usize; 2] {
-        [self.tile_m, self.tile_n]
-    }
-
-    fn repacking(&self, problem: &GemmProblem, _: bool) -> [Option<Repack>; 2] {
-        super::repacking(problem, self.persistent)
-    }
-
-    fn launch(&self, _: &mut Plan, job: &Job<'_>) -> Option<Launch> {
-        Unit::Wgmma(*self).launch(job)
+        Ok(())
     }
 }

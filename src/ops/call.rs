@@ -1,11 +1,12 @@
-//! Collects the arguments of one vector routine, checks them, and queues its plan.
+//! Collects the arguments of one routine, checks them, and queues its plan.
 
+use crate::array::structured_batch::StoredBatch;
 use crate::array::{DeviceArray, Storage, View, ViewMut};
 use crate::context::Context;
 use crate::driver::Buffer;
 use crate::element::Element;
 use crate::error::{Error, Result};
-use crate::kernels::level1::Planner;
+use crate::kernels::Planner;
 use crate::layout::Layout;
 use crate::problem::{Operand, Slot};
 
@@ -40,6 +41,21 @@ impl<'a> Call<'a> {
         Ok(Operand { slot: self.slot(name, storage)?, layout: layout.lift() })
     }
 
+    /// An input of one matrix or of `batch`, as `batch` matrices.
+    pub fn batch<const N: usize>(
+        &mut self,
+        name: &'static str,
+        array: impl Placed<'a, N>,
+        batch: usize,
+    ) -> Result<Operand> {
+        if N < 2 {
+            return Err(Error::invalid(name, "it must be a matrix or a batch of them"));
+        }
+        let operand = self.operand(name, array)?;
+        operand.check_batch(name, batch)?;
+        Ok(operand.repeated(batch))
+    }
+
     /// An argument that must have the shape of the others added this way.
     pub fn alike<const N: usize>(
         &mut self,
@@ -72,16 +88,22 @@ impl<'a> Call<'a> {
         Err(Error::invalid(name, reason))
     }
 
-    /// Queues the launches that `add` plans.
-    pub fn run(self, add: impl FnOnce(&mut Planner)) -> Result<()> {
-        let mut plan = self.context.plan();
-        let aligned = self.buffers.iter().all(|buffer| buffer.is_aligned());
-        add(&mut Planner { plan: &mut plan, device: self.context.device(), aligned });
-        self.context.run(&plan, &self.buffers)
+    /// Queues what `routine` plans.
+    pub fn run(self, routine: impl FnMut(&mut Planner)) -> Result<()> {
+        self.context.run(&self.buffers, routine)
+    }
+
+    /// The same, with products at the context's precision, as level 3 has them.
+    pub fn run_lowered(self, routine: impl Fn(&mut Planner)) -> Result<()> {
+        let precision = self.context.settings().precision;
+        self.run(|planner| {
+            planner.precision = precision;
+            routine(planner);
+        })
     }
 }
 
-/// Either kind of view.
+/// Any view of strided elements.
 pub(crate) trait Placed<'a, const N: usize> {
     fn place(self) -> (&'a Storage, Layout<N>);
 }
@@ -95,6 +117,12 @@ impl<'a, T, const N: usize> Placed<'a, N> for View<'a, T, N> {
 impl<'a, T, const N: usize> Placed<'a, N> for ViewMut<'a, T, N> {
     fn place(self) -> (&'a Storage, Layout<N>) {
         (self.storage, self.layout)
+    }
+}
+
+impl<'a> Placed<'a, 3> for StoredBatch<'a> {
+    fn place(self) -> (&'a Storage, Layout<3>) {
+        self.squares()
     }
 }
 

@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use crate::kernels::Launch;
-use crate::kernels::level1::{Planner, Shape};
+use crate::kernels::level1::Shape;
+use crate::kernels::{Launch, Planner};
 use crate::problem::{Slot, Structure};
 
-/// The rows of a matrix, or its columns if those lie nearer together in memory.
+/// A matrix in full, band or packed storage. Its lines are its rows, or its columns if those lie
+/// nearer together in memory.
 #[derive(Clone, Copy, Debug)]
-pub struct Lines {
+pub struct StoredMatrix {
     slot: Slot,
     /// Where element (0, 0) would lie; in a block of a band that may be outside the buffer.
     offset: i64,
@@ -25,7 +26,7 @@ pub struct Lines {
     pub(super) conjugate: bool,
 }
 
-impl Lines {
+impl StoredMatrix {
     pub fn new(slot: Slot, matrix: Structure) -> Self {
         let distance = |axis: usize| match (matrix.shape[axis], matrix.strides[axis]) {
             (1, _) | (_, 0) => usize::MAX,
@@ -95,7 +96,7 @@ impl Lines {
 
 impl Launch {
     /// Appends a `global` pointer, a placement and an extent.
-    pub(super) fn lines(self, lines: &Lines) -> Self {
+    pub(super) fn lines(self, lines: &StoredMatrix) -> Self {
         self.buffer(lines.slot)
             .value([lines.offset, lines.line_stride, lines.stride, lines.growth])
             .value([lines.count as i64, lines.columns as i64, lines.lowest, lines.highest])

@@ -1,7 +1,7 @@
 // B = alpha L B, or with SOLVE B = alpha L^-1 B by substitution, for a lower triangle L of at most
 // BLOCKS blocks of SIDE rows. Any strides.
 //
-// A work-group takes every G-th strip of B's columns, G being their count. Its SIDE x SIDE
+// Work-groups take the strips of B's columns in turn, over all matrices. A group's SIDE x SIDE
 // work-items each own one row of every block and COLUMNS columns, SIDE apart. Step s finishes the
 // rows of block s, and adds their terms to the sums of the blocks below, which stay in registers.
 // Blocks are counted from s, so that those registers have constant indices.
@@ -21,7 +21,7 @@ INLINE Share fetch(const global element_t* a, Layout a_layout, const global elem
                    Layout b_layout, int order, int width, int flags, int step, int y, int x) {
     Share share;
     int row = step * SIDE + y, column = step * SIDE + x;
-    a += position(a_layout, 0, row, column);
+    a += row * ROW_STRIDE(a_layout) + column * COLUMN_STRIDE(a_layout);
     share.of_l[0] = load_triangle(a, row, column, order, flags);
     UNROLL for (int i = 1; i < BLOCKS; i++) {
         a += SIDE * ROW_STRIDE(a_layout);
@@ -55,13 +55,16 @@ KERNEL(SIDE * SIDE) ENTRY(TRIANGLE_PARAMETERS) {
     int item = get_local_id(0), y = item / 8 % SIDE, x = item % 8 + item / (8 * SIDE) * 8;
     int steps = (order + SIDE - 1) / SIDE;
     bool solve = flags & SOLVE;
+    long strips = (columns + STRIP - 1) / STRIP;
 
-    for (long left = get_group_id(0) * STRIP; left < columns; left += get_num_groups(0) * STRIP) {
-        const global element_t* strip = b + position(b_layout, 0, 0, left);
+    for (long task = get_group_id(0); task < matrices * strips; task += get_num_groups(0)) {
+        long matrix = task / strips, left = (task - matrix * strips) * STRIP;
+        const global element_t* triangle = a + position(a_layout, matrix, 0, 0);
+        global element_t* strip = b + position(b_layout, matrix, 0, left);
         int width = min(columns - left, (long)STRIP);
         Number sums[BLOCKS][COLUMNS];
         UNROLL for (int i = 0; i < BLOCKS * COLUMNS; i++) sums[i / COLUMNS][i % COLUMNS] = 0;
-        Share share = fetch(a, a_layout, strip, b_layout, order, width, flags, 0, y, x);
+        Share share = fetch(triangle, a_layout, strip, b_layout, order, width, flags, 0, y, x);
 
         ROLLED for (int step = 0; step < steps; step++) {
             UNROLL for (int i = 0; i < BLOCKS; i++) {
@@ -75,7 +78,7 @@ KERNEL(SIDE * SIDE) ENTRY(TRIANGLE_PARAMETERS) {
             if (solve && item < STRIP) substitute(l, block_row[item]);
             // These loads are in flight during the products below. Any earlier, and they would take so
             // many registers in f64 that only one work-group ran on a compute unit.
-            share = fetch(a, a_layout, strip, b_layout, order, width, flags, step + 1, y, x);
+            share = fetch(triangle, a_layout, strip, b_layout, order, width, flags, step + 1, y, x);
             barrier(CLK_LOCAL_MEM_FENCE);
 
             ROLLED for (int start = 0; start < SIDE; start += DEPTH) {
@@ -101,7 +104,7 @@ KERNEL(SIDE * SIDE) ENTRY(TRIANGLE_PARAMETERS) {
                 Number result = block_row[column][y];
                 if (!solve) result = scale(alpha, scale(l[y * PITCH + y], result) + sums[0][j]);
                 if (row < order && column < width) {
-                    store_element(b + position(b_layout, 0, row, left + column), result);
+                    store_element(strip + row * ROW_STRIDE(b_layout) + column * COLUMN_STRIDE(b_layout), result);
                 }
                 UNROLL for (int i = 0; i + 1 < BLOCKS; i++) sums[i][j] = sums[i + 1][j];
             }

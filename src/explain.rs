@@ -1,14 +1,17 @@
-//! The plan for a product, as a report.
+//! The plan for a call, as a report.
 
-use super::workload::Workload;
 use crate::context::Context;
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::workload::Workload;
 
-/// How a product would be computed. Its texts are for people, and may change between releases.
+/// How a call would be computed. Its texts are for people, and may change between releases.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Explanation {
-    /// The kernel family and its parameters, as the tuning file writes them.
+    /// The product that does the most arithmetic, if the call has any. The next three fields are
+    /// about that one.
+    pub product: Option<Workload>,
+    /// The kernel family and its parameters, as the tuning file writes them; empty with no product.
     pub kernel: String,
     /// Into how many runs k is cut, at most.
     pub splits: usize,
@@ -37,7 +40,7 @@ pub struct ExplainedLaunch {
 }
 
 impl Context {
-    /// The plan that a product would run. Nothing is compiled or allocated.
+    /// The plan that a call would run. Nothing is compiled or allocated.
     ///
     /// ```
     /// use kilnblas::{Context, ElementType, Workload};
@@ -47,16 +50,7 @@ impl Context {
     /// # Ok::<(), kilnblas::Error>(())
     /// ```
     pub fn explain(&self, workload: &Workload) -> Result<Explanation> {
-        let problem = workload.problem(self)?.normalised()?;
-        let largest =
-            problem.a.layout.len().max(problem.b.layout.len()).max(problem.c.layout.len());
-        let limit = self.device().max_allocation;
-        if largest.saturating_mul(problem.input.size()) as u64 > limit {
-            return Err(Error::too_large(format!(
-                "an operand of {workload} exceeds the device's largest allocation, {limit} bytes; split it"
-            )));
-        }
-        let (choice, plan) = self.selector().plan(&problem, self.scratch_limit());
+        let plan = workload.plan(self)?;
         let launches = plan.launches.iter().map(|launch| {
             let source = launch.spec.generate();
             ExplainedLaunch {
@@ -67,10 +61,13 @@ impl Context {
                 options: source.options,
             }
         });
+        let main = plan.main_product.as_ref();
         Ok(Explanation {
-            kernel: choice.family.to_string(),
-            splits: choice.splits,
-            tuned: self.selector().tuned(&problem) == Some(choice),
+            product: main.map(|(problem, _)| Workload::like(problem)),
+            kernel: main.map_or(String::new(), |(_, choice)| choice.family.to_string()),
+            splits: main.map_or(1, |(_, choice)| choice.splits),
+            tuned: main
+                .is_some_and(|(problem, choice)| self.selector().tuned(problem) == Some(*choice)),
             scratch_bytes: plan.scratch_bytes,
             launches: launches.collect(),
         })

@@ -3,13 +3,10 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use super::trial::Trial;
+use super::contest::Contest;
 use crate::context::Context;
-use crate::element::Element;
-use crate::error::{Error, Result};
-use crate::kernels::Plan;
+use crate::error::Result;
 use crate::kernels::gemm::{Arithmetic, Choice, Family, plan_product};
-use crate::ops::is_refusal;
 use crate::problem::GemmProblem;
 use crate::tuning::MOST_SPLITS;
 
@@ -54,31 +51,19 @@ fn median(mut times: Vec<Duration>) -> Duration {
 }
 
 /// Tries choices until none is left or `deadline` is near. `tried` hears of each one.
-pub fn search<T: Element>(
+pub fn search(
     context: &Context,
     given: &GemmProblem,
     deadline: Instant,
     tried: &mut dyn FnMut(usize),
 ) -> Result<Outcome> {
     let (problem, limit) = (given.normalised()?, context.scratch_limit());
-    let mut trial = Trial::<T>::new(context, given)?;
-    let (default, default_plan) = loop {
-        let (choice, plan) = context.selector().plan_preferring(None, &problem, limit);
-        match trial.is_right(&plan) {
-            Ok(true) => break (choice, plan),
-            Ok(false) => {
-                return Err(Error::unsupported(format!(
-                    "{} gives a wrong answer on this device",
-                    choice.family
-                )));
-            }
-            Err(error) if is_refusal(&error) && choice.family != Family::PLAIN => {
-                context.selector().reject(problem.input, choice.family)
-            }
-            Err(error) => return Err(error),
-        }
-    };
-    let default_time = trial.time(&default_plan)?.min(trial.time(&default_plan)?);
+    let contest = Contest::new(context, given)?;
+    let launches =
+        |choice| plan_product(context.device(), &problem, choice, limit).map(|plan| plan.launches);
+    let default = contest.default()?;
+    context.finish()?;
+    let default_time = contest.time(default)?.min(contest.time(default)?);
     let rematch_time = 2 * REMATCH_ROUNDS as u32 * default_time.max(Duration::from_millis(8));
 
     // An earlier result competes first, so that tuning again does not lose it for lack of time.
@@ -86,21 +71,21 @@ pub fn search<T: Element>(
     let mut owed = waiting.len();
     waiting.extend(context.selector().contenders(&problem));
     waiting.extend(neighbours(default));
-    let mut best = (default, default_time, default_plan.clone());
-    let mut seen = vec![default_plan.clone()];
+    let mut best = (default, default_time);
+    let mut seen = Vec::from_iter(launches(default));
     while let Some(choice) = waiting.pop_front() {
         if std::mem::take(&mut owed) == 0 && Instant::now() + rematch_time >= deadline {
             break;
         }
         let fits = choice.family.check(context.device(), Arithmetic::of(&problem)).is_ok();
-        let plan = fits.then(|| plan_product(context.device(), &problem, choice, limit)).flatten();
+        let plan = fits.then(|| launches(choice)).flatten();
         let Some(plan) = plan.filter(|plan| !seen.contains(plan)) else { continue };
-        seen.push(plan.clone());
-        if let Some(time) = measure(&mut trial, &plan, choice, best.1)?
+        seen.push(plan);
+        if let Some(time) = contest.measure(choice, best.1)?
             && time < best.1
         {
             waiting.extend(neighbours(choice));
-            best = (choice, time, plan);
+            best = (choice, time);
         }
         tried(seen.len());
     }
@@ -110,7 +95,7 @@ pub fn search<T: Element>(
     if best.0 != default {
         // The search picked the luckiest figure of many, so the two meet again, in turns.
         let rounds =
-            (0..REMATCH_ROUNDS).map(|_| Ok((trial.time(&default_plan)?, trial.time(&best.2)?)));
+            (0..REMATCH_ROUNDS).map(|_| Ok((contest.time(default)?, contest.time(best.0)?)));
         let (defaults, challengers): (Vec<_>, Vec<_>) = rounds.collect::<Result<_>>()?;
         let wins = defaults
             .iter()
@@ -124,31 +109,4 @@ pub fn search<T: Element>(
         }
     }
     Ok(outcome)
-}
-
-/// A candidate's time, unless the device refuses it or its answer is wrong.
-fn measure<T: Element>(
-    trial: &mut Trial<'_, T>,
-    plan: &Plan,
-    choice: Choice,
-    best: Duration,
-) -> Result<Option<Duration>> {
-    match trial.is_right(plan) {
-        Ok(true) => {}
-        Ok(false) => {
-            log::warn!("{} gives a wrong answer, and is left out", choice.family);
-            return Ok(None);
-        }
-        Err(error) if is_refusal(&error) => {
-            log::debug!("{} is left out: {error}", choice.family);
-            return Ok(None);
-        }
-        Err(error) => return Err(error),
-    }
-    let mut time = trial.time(plan)?;
-    if time < best.mul_f64(1.2) {
-        time = time.min(trial.time(plan)?);
-    }
-    log::debug!("{}, splits {}, repack {}: {time:?}", choice.family, choice.splits, choice.repack);
-    Ok(Some(time))
 }

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::search::search;
-use super::workload::Workload;
 use crate::capabilities::Device;
 use crate::context::Context;
-use crate::element::{ElementType, with_element};
+use crate::element::ElementType;
 use crate::error::{Error, Result};
 use crate::kernels::gemm::{Arithmetic, Choice};
 use crate::tuning::{Record, ShapeClass, TuningFile};
+use crate::workload::Workload;
 
 /// What [`Context::tune`] measures, and for how long.
 #[derive(Clone, Debug)]
@@ -153,7 +153,7 @@ impl Context {
                 |candidates| progress(&TuneProgress { workload, done, total, candidates });
             tried(0);
             let deadline = Instant::now() + share;
-            let outcome = with_element!(problem.input, T => search::<T>(self, problem, deadline, &mut tried))?;
+            let outcome = search(self, problem, deadline, &mut tried)?;
 
             let class = ShapeClass::of(&problem.normalised()?);
             let winner = outcome.winning_time.map(|_| outcome.choice);

@@ -5,7 +5,7 @@ use half::f16;
 use super::case::{Case, Data, Placement};
 use super::{CONTEXT, is_simulated};
 use crate::kernels::gemm::Arithmetic;
-use crate::{Batch, Context, ElementType, Error, Gemm, Matrix, Vector};
+use crate::{Batch, Context, ElementType, Gemm, Matrix, Vector};
 
 fn each_type() -> impl Iterator<Item = Arithmetic> {
     ElementType::ALL.iter().map(|&element| Arithmetic::ieee(element))
@@ -122,18 +122,14 @@ fn batches_share_whichever_operand_is_single() -> crate::Result<()> {
 }
 
 #[test]
-fn offsets_past_32_bits_are_right_or_refused() -> crate::Result<()> {
-    const FAR: usize = (1 << 31) + 8;
-    // Left unfilled, so that only the pages in use take memory.
-    let mut huge = match Vector::<f16>::unfilled(&CONTEXT, [FAR + 8]) {
-        Err(error) => {
-            assert!(matches!(error, Error::TooLarge { .. }), "{error}");
-            return Ok(());
-        }
-        Ok(huge) => huge,
-    };
+fn offsets_past_32_bits_are_right() -> crate::Result<()> {
+    // Past 2^31 elements and 2^32 bytes, or where no buffer may be so large, at the end of the
+    // largest. Left unfilled, so that only the pages in use take memory.
+    let most = CONTEXT.device().max_allocation.min(CONTEXT.device().memory / 2) as usize / 2;
+    let far = most.min((1 << 31) + 16) - 8;
+    let mut huge = Vector::<f16>::unfilled(&CONTEXT, [far + 8])?;
     let a = Matrix::from_slice(&CONTEXT, [2, 2], &[1.0, 2.0, 3.0, 4.0].map(f16::from_f32))?;
-    let (shape, strides) = ([2, 2], [FAR as isize, 1]);
+    let (shape, strides) = ([2, 2], [far as isize, 1]);
     CONTEXT.gemm(1.0, &a, &a, 0.0, huge.strided_mut(0, shape, strides)?)?;
     let (square, mut c) =
         (huge.strided(0, shape, strides)?, Matrix::<f32>::zeros(&CONTEXT, shape)?);

@@ -2,7 +2,7 @@
 
 use num_complex::Complex64;
 
-use super::CONTEXT;
+use super::{CONTEXT, run};
 use crate::array::DeviceArray;
 use crate::capabilities::Device;
 use crate::element::{Element, ElementType, with_element};
@@ -196,7 +196,7 @@ impl Case {
             output.copy_from_slice(&c).unwrap();
             let buffers = [&inputs[0].storage, &inputs[1].storage, &output.storage, &added.storage]
                 .map(|s| &s.buffer);
-            let outcome = context.run_product(&plan, &buffers).and_then(|()| output.to_vec());
+            let outcome = run(&plan, &buffers).and_then(|()| output.to_vec());
             outcome.unwrap_or_else(|error| panic!("{error}\n{choice:?}\n{self:?}"))
         };
         let actual = compute();

@@ -18,9 +18,7 @@ fn products(precision: Precision, pairs: &[(f32, f32)]) -> Vec<Vec<f32>> {
     families.retain(|family| family.is_vendor_specific() || *family == Family::PLAIN);
     let run = |family: Family| {
         let plan = plan_product(CONTEXT.device(), &problem, family.into(), 1 << 20).unwrap();
-        CONTEXT
-            .run_product(&plan, &[&a.storage.buffer, &b.storage.buffer, &c.storage.buffer])
-            .unwrap();
+        super::run(&plan, &[&a.storage.buffer, &b.storage.buffer, &c.storage.buffer]).unwrap();
         c.view().diagonal().to_vec().unwrap()
     };
     families.into_iter().map(run).collect()

@@ -1,14 +1,18 @@
-//! Turns a product and a choice into launches: repacking, the main loop, and adding the splits,
-//! in blocks small enough for the scratch bound.
+//! The product as a routine: repacking, the main loop, and adding the splits, in blocks small
+//! enough for the scratch bound.
 
 use std::ops::Range;
 
-use super::family::{Choice, Job};
+use num_complex::Complex64;
+
+use super::family::{Choice, Family};
+use super::main_loop::Job;
 use super::reduce;
 use super::repack::Repack;
 use crate::capabilities::Device;
-use crate::kernels::Plan;
-use crate::problem::{GemmProblem, Operand};
+use crate::element::ElementType;
+use crate::kernels::{Plan, Planner, RuledOut, SCRATCH_ALIGNMENT, Selection};
+use crate::problem::{Band, GemmProblem, Operand};
 
 /// Runs of k are multiples of this, which keeps every family's tiles whole and aligned.
 const DEPTH_STEP: usize = 64;
@@ -17,30 +21,87 @@ const SMALLEST_SIDE: usize = 128;
 /// Past this many blocks, the launches cost more than a family that copies nothing.
 const MOST_BLOCKS: usize = 4096;
 
-/// The launches for a normalised problem, or `None` if the family or the bound rules the choice
-/// out. The plain family is never ruled out.
+impl Planner<'_> {
+    /// A product whose operands fit together, by the fastest family that takes it.
+    pub fn product(&mut self, problem: &GemmProblem) {
+        let problem = GemmProblem { aligned_buffers: self.aligned, ..*problem }.rearranged();
+        if problem.c.layout.is_empty() {
+            return;
+        }
+        let selection = self.selection;
+        if !selection.offer(&problem, &mut |choice| self.product_by(&problem, choice)) {
+            let plain = Steps { choice: Family::PLAIN.into(), repacking: [None; 2] };
+            plain.split(self, &problem).expect("the plain family accepts everything");
+            self.note_product(&problem, plain.choice);
+        }
+    }
+
+    /// `C = alpha A B + beta C` inside another routine, within `band` if there is one.
+    pub fn multiply(
+        &mut self,
+        element: ElementType,
+        (alpha, a, b): (Complex64, Operand, Operand),
+        (beta, c): (Complex64, Operand),
+        band: Option<Band>,
+    ) {
+        let plain = GemmProblem::new(element, a.layout, b.layout, c.layout);
+        self.product(&GemmProblem {
+            precision: self.precision,
+            alpha,
+            beta,
+            a,
+            b,
+            c,
+            band,
+            ..plain
+        });
+    }
+
+    /// A normalised product in one way. Returns false, having appended nothing, if the family, the
+    /// scratch bound or the device rules that way out.
+    pub fn product_by(&mut self, problem: &GemmProblem, choice: Choice) -> bool {
+        let repacking = choice.family.main_loop().repacking(problem, choice.repack);
+        let steps = Steps { choice, repacking };
+        let is_planned = problem.c.layout.is_empty()
+            || self.attempt(|planner| match repacking == [None; 2] || problem.k() == 0 {
+                true => steps.split(planner, problem),
+                false => steps.in_blocks(planner, problem),
+            });
+        if is_planned {
+            self.note_product(problem, choice);
+        }
+        is_planned
+    }
+
+    fn note_product(&mut self, problem: &GemmProblem, choice: Choice) {
+        let main = &mut self.plan.main_product;
+        if main.as_ref().is_none_or(|(main, _)| main.multiply_adds() < problem.multiply_adds()) {
+            *main = Some((*problem, choice));
+        }
+    }
+}
+
+impl Selection for Choice {
+    fn offer(&self, _: &GemmProblem, accept: &mut dyn FnMut(Choice) -> bool) -> bool {
+        accept(*self)
+    }
+}
+
+/// [`Planner::product_by`] as a plan of its own, for a device that has refused nothing.
 pub fn plan_product(
     device: &Device,
     problem: &GemmProblem,
     choice: Choice,
     scratch_limit: usize,
 ) -> Option<Plan> {
-    let mut plan = Plan::new(scratch_limit);
-    if problem.c.layout.is_empty() {
-        return Some(plan);
-    }
-    let repacking = choice.family.main_loop().repacking(problem, choice.repack);
-    let planner = Planner { device, choice, repacking };
-    if repacking == [None; 2] || problem.k() == 0 {
-        planner.split(&mut plan, problem)?;
-    } else {
-        planner.in_blocks(&mut plan, problem)?;
-    }
-    Some(plan)
+    let mut is_planned = false;
+    let plan = Planner::new(device, &choice, &RuledOut::new(), scratch_limit)
+        .plan(|planner| is_planned = planner.product_by(problem, choice));
+    is_planned.then_some(plan)
 }
 
-struct Planner<'a> {
-    device: &'a Device,
+/// What a choice does to each block of a product.
+struct Steps {
     choice: Choice,
     repacking: [Option<Repack>; 2],
 }
@@ -72,14 +133,14 @@ fn sum_bytes(problem: &GemmProblem) -> usize {
     problem.c.layout.len().saturating_mul(problem.accumulator().size())
 }
 
-impl Planner<'_> {
-    fn in_blocks(&self, plan: &mut Plan, problem: &GemmProblem) -> Option<()> {
-        let [matrices, rows, columns, depth] = self.block_shape(problem, plan.scratch_left())?;
+impl Steps {
+    fn in_blocks(&self, planner: &mut Planner, problem: &GemmProblem) -> Option<()> {
+        let [matrices, rows, columns, depth] = self.block_shape(problem, planner.scratch_left())?;
         for matrices in runs(problem.batch(), matrices) {
             for rows in runs(problem.m(), rows) {
                 for columns in runs(problem.n(), columns) {
                     let block = problem.block(matrices.clone(), rows.clone(), columns);
-                    plan.scoped(|plan| self.in_runs(plan, &block, depth))?;
+                    planner.scoped(|planner| self.in_runs(planner, &block, depth))?;
                 }
             }
         }
@@ -100,7 +161,7 @@ impl Planner<'_> {
             let partials = if self.choice.splits > 1 { self.choice.splits } else { 0 };
             let sums = [carried, partials].map(|count| sum_bytes(&block).saturating_mul(count));
             let padded =
-                |bytes: usize| bytes.min(usize::MAX / 8).next_multiple_of(Plan::SCRATCH_ALIGNMENT);
+                |bytes: usize| bytes.min(usize::MAX / 8).next_multiple_of(SCRATCH_ALIGNMENT);
             if copies.chain([sums[0], sums[1].min(limit / 4)]).map(padded).sum::<usize>() <= limit {
                 return Some(shape);
             }
@@ -121,53 +182,56 @@ impl Planner<'_> {
     }
 
     /// One block, with its factors repacked `depth` of k at a time.
-    fn in_runs(&self, plan: &mut Plan, block: &GemmProblem, depth: usize) -> Option<()> {
+    fn in_runs(&self, planner: &mut Planner, block: &GemmProblem, depth: usize) -> Option<()> {
         if depth < block.k() && !carries_its_sums(block) {
-            let sums = plan.scratch(block.accumulator(), block.c.layout.shape)?;
-            self.in_runs(plan, &into_sums(block, sums), depth)?;
-            plan.push(reduce::launch(self.device, block, &sums));
+            let sums = planner.scratch(block.accumulator(), block.c.layout.shape)?;
+            self.in_runs(planner, &into_sums(block, sums), depth)?;
+            reduce::append(planner, block, &sums);
             return Some(());
         }
         for run in runs(block.k(), depth) {
             let beta = if run.start == 0 { block.beta } else { 1.0.into() };
             let part = GemmProblem { beta, ..block.over_depth(run) };
-            plan.scoped(|plan| {
+            planner.scoped(|planner| {
                 let mut factors = part.factors();
                 for (factor, repack) in factors.iter_mut().zip(self.repacking) {
                     if let Some(repack) = repack {
-                        *factor = repack.plan(plan, self.device, part.input, factor)?;
+                        *factor = repack.append(planner, part.input, factor)?;
                     }
                 }
-                self.split(plan, &GemmProblem { a: factors[0], b: factors[1].transposed(), ..part })
+                self.split(
+                    planner,
+                    &GemmProblem { a: factors[0], b: factors[1].transposed(), ..part },
+                )
             })?;
         }
         Some(())
     }
 
     /// The main loop, over as many of the wanted splits as the scratch has room for.
-    fn split(&self, plan: &mut Plan, problem: &GemmProblem) -> Option<()> {
+    fn split(&self, planner: &mut Planner, problem: &GemmProblem) -> Option<()> {
         let main_loop = self.choice.family.main_loop();
         let k = problem.k();
-        let wanted = self.choice.splits.min(plan.scratch_left() / sum_bytes(problem)).max(1);
+        let wanted = self.choice.splits.min(planner.scratch_left() / sum_bytes(problem)).max(1);
         let split_depth = k.div_ceil(wanted).next_multiple_of(DEPTH_STEP);
         if split_depth >= k {
-            let job = Job { device: self.device, problem, splits: 1, split_depth: k };
-            let launch = main_loop.launch(plan, &job)?;
-            plan.push(launch);
+            let job = Job { device: planner.device, problem, splits: 1, split_depth: k };
+            let launch = main_loop.launch(planner, &job)?;
+            planner.push(launch);
             return Some(());
         }
         let splits = k.div_ceil(split_depth);
         let shape = [problem.batch() * splits, problem.m(), problem.n()];
-        let partials = plan.scratch(problem.accumulator(), shape)?;
+        let partials = planner.scratch(problem.accumulator(), shape)?;
         let job = Job {
-            device: self.device,
+            device: planner.device,
             problem: &into_sums(problem, partials),
             splits,
             split_depth,
         };
-        let launch = main_loop.launch(plan, &job)?;
-        plan.push(launch);
-        plan.push(reduce::launch(self.device, problem, &partials));
+        let launch = main_loop.launch(planner, &job)?;
+        planner.push(launch);
+        reduce::append(planner, problem, &partials);
         Some(())
     }
 }

@@ -1,9 +1,9 @@
 // B = alpha L B, or with SOLVE B = alpha L^-1 B by substitution, for a lower triangle L of at most
 // ORDER rows. Any strides.
 //
-// A work-item packs L once, then takes every T-th strip of B's columns, T being their count. A
-// strip is VECTORS vectors wide, and goes through a copy that stays in the first-level cache, ROWS
-// rows at a time.
+// Each matrix is `shares` tasks, which work-items take in turn. A task packs L once, then takes
+// every `shares`-th strip of B's columns. A strip is VECTORS vectors wide, and goes through a copy
+// that stays in the first-level cache, ROWS rows at a time.
 
 #define STRIP (VECTORS * WIDTH)
 
@@ -21,8 +21,9 @@ INLINE void load_strip(Unpacked x[][VECTORS], const global element_t* b, Layout 
         }
         return;
     }
-    for (int column = 0; column < width; column++) {
-        const global element_t* from = b + column * COLUMN_STRIDE(layout);
+    // Past B's edge the last column repeats, so the padding raises no exception of its own.
+    for (int column = 0; column < STRIP; column++) {
+        const global element_t* from = b + min(column, width - 1) * COLUMN_STRIDE(layout);
         for (int row = 0; row < order; row++, from += ROW_STRIDE(layout)) {
             x[row][column / WIDTH].at[column % WIDTH] = load_element(from);
         }
@@ -77,34 +78,40 @@ INLINE void finish_rows(Unpacked x[][VECTORS], const Number* l, int top, Number 
     }
 }
 
-KERNEL(1) ENTRY(TRIANGLE_PARAMETERS) {
-    int blocks = (order + ROWS - 1) / ROWS;
-    Number packed[ORDER * (ORDER + ROWS) / 2];
+INLINE void pack_triangle(Number* packed, const global element_t* a, Layout layout, int order, int flags) {
     for (int top = 0; top < order; top += ROWS) {
         Number* to = packed + packed_start(top);
         for (int k = 0; k < top + ROWS; k++) {
             UNROLL for (int i = 0; i < ROWS; i++) {
-                const global element_t* at = a + position(a_layout, 0, top + i, k);
-                Number value = load_triangle(at, top + i, k, order, flags);
-                *to++ = conjugate_if(flags & CONJUGATE, value);
+                const global element_t* at = a + (top + i) * ROW_STRIDE(layout) + k * COLUMN_STRIDE(layout);
+                *to++ = conjugate_if(flags & CONJUGATE, load_triangle(at, top + i, k, order, flags));
             }
         }
     }
+}
 
-    // Rows and columns past B's edge are computed too, but feed no result. Zeros keep them fast.
-    Unpacked x[ORDER][VECTORS];
-    for (int i = 0; i < blocks * ROWS * VECTORS; i++) x[i / VECTORS][i % VECTORS].lanes = 0;
-
+KERNEL(1) ENTRY(TRIANGLE_PARAMETERS, int shares) {
+    int blocks = (order + ROWS - 1) / ROWS;
     bool solve = flags & SOLVE;
-    for (long left = get_global_id(0) * STRIP; left < columns; left += get_global_size(0) * STRIP) {
-        global element_t* strip = b + position(b_layout, 0, 0, left);
-        int width = min(columns - left, (long)STRIP);
-        load_strip(x, strip, b_layout, order, width);
-        for (int block = 0; block < blocks; block++) {
-            // A solve needs the new values of the rows above, and a product their old ones.
-            int top = ROWS * (solve ? block : blocks - 1 - block);
-            finish_rows(x, packed + packed_start(top), top, alpha, solve);
+    Number packed[ORDER * (ORDER + ROWS) / 2];
+    // Rows past B's edge are computed too, but feed no result. Zeros keep them fast.
+    Unpacked x[ORDER][VECTORS];
+    for (long task = get_global_id(0); task < matrices * shares; task += get_global_size(0)) {
+        long matrix = task / shares;
+        if (task == get_global_id(0) || BATCH_STRIDE(a_layout) != 0) {
+            pack_triangle(packed, a + position(a_layout, matrix, 0, 0), a_layout, order, flags);
         }
-        store_strip(x, strip, b_layout, order, width);
+        for (long left = task % shares * STRIP; left < columns; left += shares * STRIP) {
+            global element_t* strip = b + position(b_layout, matrix, 0, left);
+            int width = min(columns - left, (long)STRIP);
+            load_strip(x, strip, b_layout, order, width);
+            for (int i = order * VECTORS; i < blocks * ROWS * VECTORS; i++) x[i / VECTORS][i % VECTORS].lanes = 0;
+            for (int block = 0; block < blocks; block++) {
+                // A solve needs the new values of the rows above, and a product their old ones.
+                int top = ROWS * (solve ? block : blocks - 1 - block);
+                finish_rows(x, packed + packed_start(top), top, alpha, solve);
+            }
+            store_strip(x, strip, b_layout, order, width);
+        }
     }
 }

@@ -1,0 +1,85 @@
+//! The contract that every product family meets.
+
+use std::fmt::Display;
+
+use super::arithmetic::Arithmetic;
+use super::repack::Repack;
+use crate::capabilities::Device;
+use crate::element::ElementType;
+use crate::kernels::{KernelSpec, Launch, Planner};
+use crate::problem::GemmProblem;
+
+/// One launch's worth of a product: what `PRODUCT_PARAMETERS` describes.
+pub(super) struct Job<'a> {
+    pub device: &'a Device,
+    /// Its C has `splits` matrices for each matrix of A and B.
+    pub problem: &'a GemmProblem,
+    pub splits: usize,
+    pub split_depth: usize,
+}
+
+impl Job<'_> {
+    /// A launch with `PRODUCT_PARAMETERS` set.
+    pub fn launch(&self, spec: impl Into<KernelSpec>, groups: usize, group_size: usize) -> Launch {
+        Launch::new(spec, groups, group_size)
+            .operand(&self.problem.a)
+            .operand(&self.problem.b)
+            .value(self.splits as i32)
+            .value(self.split_depth as i64)
+            .output(self.problem)
+    }
+
+    /// The work-groups of a kernel that uses `cl/gemm/tile_order.cl`, if it can count them.
+    pub fn tiles(&self, tile_m: usize, tile_n: usize) -> Option<usize> {
+        let problem = self.problem;
+        let (m, n, k) = (problem.m(), problem.n(), problem.k());
+        let tiles = problem.batch() * m.div_ceil(tile_m) * n.div_ceil(tile_n);
+        (k > 0 && m.max(n).max(k).max(tiles) < 1 << 30).then_some(tiles)
+    }
+}
+
+/// A main loop. It reads only the elements of A and B, writes only those of C, gives the same bits
+/// on every run, and leaves everything after the sum to `cl/gemm/epilogue.cl`.
+pub(super) trait MainLoop {
+    /// Why these parameters cannot run on a device, if they cannot.
+    fn check(&self, device: &Device, arithmetic: Arithmetic) -> Result<(), String>;
+
+    /// The rows and columns of C that are computed as one unit.
+    fn tile(&self, device: &Device, element: ElementType) -> [usize; 2];
+
+    /// How each of [`GemmProblem::factors`] is to be copied first. `wanted` is [`Choice::repack`].
+    fn repacking(&self, _problem: &GemmProblem, _wanted: bool) -> [Option<Repack>; 2] {
+        [None; 2]
+    }
+
+    /// The launch for a job whose operands are repacked, or `None` if the family refuses it.
+    fn launch(&self, planner: &mut Planner, job: &Job<'_>) -> Option<Launch>;
+}
+
+pub(super) fn demand(holds: bool, complaint: impl Display) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(complaint.to_string()) }
+}
+
+pub(super) fn demand_power_of_two(
+    name: &str,
+    value: usize,
+    least: usize,
+    most: usize,
+) -> Result<(), String> {
+    let holds = value.is_power_of_two() && (least..=most).contains(&value);
+    demand(
+        holds,
+        format_args!("{name} is {value}; it must be a power of two from {least} to {most}"),
+    )
+}
+
+/// The work-group size that suits kernels with no tile: a power of two, and 1 on a CPU.
+pub(super) fn plain_group_size(device: &Device) -> usize {
+    if device.is_cpu() { 1 } else { 1 << device.max_work_group.min(256).ilog2() }
+}
+
+/// Work-groups for a kernel that loops over `units` of work. PoCL compiles a kernel again for a
+/// grid wider than 65535.
+pub(super) fn looping_groups(device: &Device, units: usize) -> usize {
+    units.min((device.compute_units * 32).min(1 << 15))
+}

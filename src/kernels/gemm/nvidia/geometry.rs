@@ -1,0 +1,60 @@
+//! The tiles, stages and local memory that both families have.
+
+use super::variant::Operands;
+use crate::capabilities::Device;
+use crate::element::ElementType;
+use crate::kernels::gemm::arithmetic::Arithmetic;
+use crate::kernels::gemm::main_loop::demand;
+use crate::problem::Precision;
+
+#[derive(Clone, Copy)]
+pub struct Geometry {
+    pub tile_m: usize,
+    pub tile_n: usize,
+    pub stages: usize,
+    pub work_items: usize,
+    /// Local memory beside the ring.
+    pub slack: usize,
+    /// Whether work-groups loop over the tiles, fed by the tensor copy engine.
+    pub persistent: bool,
+}
+
+impl Geometry {
+    /// The ring of stages later holds the tile's sums, unless the next tile is already in it.
+    pub fn local_bytes(&self, element: ElementType) -> usize {
+        let ring = self.stages * (self.tile_m + self.tile_n) * 128 + self.slack;
+        if self.persistent {
+            ring
+        } else {
+            ring.max(self.tile_m * (self.tile_n + 8) * element.scalar().size())
+        }
+    }
+
+    pub fn check(&self, device: &Device, arithmetic: Arithmetic) -> Result<(), String> {
+        let is_double = Operands::of(arithmetic)? == Operands::F64;
+        let capability = device.compute_capability.filter(|&(major, _)| major >= 8);
+        let capability =
+            capability.ok_or("it needs an NVIDIA device of compute capability 8.0 or later")?;
+        // The data-centre chips have more local memory, and far faster f64 and TF32 units.
+        let (kib, is_data_centre) = match capability {
+            (8, 0) => (163, true),
+            (9 | 10, 0) => (227, true),
+            _ => (99, false),
+        };
+        let demanding = is_double || arithmetic.precision == Precision::Split;
+        demand(
+            !demanding || is_data_centre,
+            "this device's matrix units are too slow for that type",
+        )?;
+        let least = (128 / arithmetic.element.size()).max(self.work_items / 8);
+        let sides = self.tile_m.is_multiple_of(least) && self.tile_n.is_multiple_of(least);
+        demand(sides, format_args!("tile_m and tile_n must be multiples of {least} here"))?;
+        let vectors = self.tile_n * arithmetic.element.scalar().size() / 16;
+        demand(self.work_items.is_multiple_of(vectors), "tile_n is too wide for the work-group")?;
+        let bytes = self.local_bytes(arithmetic.element);
+        demand(
+            bytes <= kib << 10,
+            format_args!("it needs {bytes} bytes of local memory; the device has {kib} KiB"),
+        )
+    }
+}

@@ -29,11 +29,13 @@ fn each_case_is_one_checked_json_line() {
 
 #[test]
 fn a_peer_runs_or_is_said_to_be_missing() {
-    let cases = "--library openblas --type f32 --shape 5x7x9,5x7 --transpose nn,tt";
+    let cases = "--library openblas --type f32 --shape 5x7x9,5x7,3@5x7x9 --transpose nn,tt";
     let output = kilnblas(&format!("{BRIEF} {cases}")).output().unwrap();
     let (table, notes) = (crate::text(&output.stdout), crate::text(&output.stderr));
     assert!(output.status.success(), "{notes}");
-    let summarised = table.contains("gemm f32 beside openblas: geometric mean");
+    let summarised = table.contains("gemm f32 beside openblas: geometric mean")
+        && table.contains("gemm f32 beside openblas in a loop: geometric mean")
+        && notes.contains("openblas has no batched gemm in f32, so it runs a loop");
     assert_ne!(summarised, notes.contains("openblas is left out"), "{table}{notes}");
 }
 

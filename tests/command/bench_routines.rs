@@ -28,7 +28,23 @@ fn openblas_gets_its_arguments() {
 }
 
 #[test]
+fn batches_are_checked_and_count_every_member() {
+    let routines = "--op level3,trsv --type f32 --transpose nn,tt --library openblas --json";
+    let lines = json_lines(&format!("{BRIEF},19@23x7x4 {routines}"));
+    let work = |op: &str, batch: u32| -> Vec<f64> {
+        let own = lines.iter().filter(|line| line["op"] == op && line["batch"] == batch);
+        own.map(|line| line["rate"].as_f64().unwrap() * line["seconds"].as_f64().unwrap()).collect()
+    };
+    for op in ["symm", "syrk", "syr2k", "gemmt", "trmm", "trsm", "trsv"] {
+        let (single, batch) = (work(op, 1), work(op, 19));
+        assert!(batch.len() >= 2 && batch.len() == single.len(), "{op}");
+        assert!((batch[0] / single[0] - 19.0).abs() < 1e-9, "{op}");
+    }
+    assert!(lines.iter().all(|line| line["correct"] == true), "{lines:?}");
+}
+
+#[test]
 fn what_does_not_exist_is_refused() {
     fails(&mut kilnblas(&format!("{BRIEF} --op hemm --type f32")), &["hemm", "--type"]);
-    fails(&mut kilnblas("bench --op trsm --shape 3@8"), &["trsm takes no batch"]);
+    fails(&mut kilnblas("bench --op tpsv --shape 3@8"), &["tpsv takes no batch"]);
 }

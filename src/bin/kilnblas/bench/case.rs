@@ -163,6 +163,16 @@ pub struct Case {
 }
 
 impl Case {
+    /// Whether a peer that runs this case does so with one call for each matrix of a batch.
+    pub fn is_looped_by(self, peer: Library) -> bool {
+        let has_batches = match peer {
+            Library::Openblas => false,
+            Library::Clblast => !matches!(self.op, Op::Routine(_)),
+            Library::Cublas | Library::Kilnblas => true,
+        };
+        self.shape.count > 1 && !has_batches
+    }
+
     /// The GEMM that this case's rate is compared with.
     pub fn baseline(self) -> Option<Self> {
         let gemm = Self { op: Op::Gemm, transpose: Transpose::default(), ..self };

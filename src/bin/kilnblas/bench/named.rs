@@ -56,8 +56,9 @@ impl Named {
     /// gives the same result, and a band has `k` diagonals beside the main one.
     pub fn sizes(self, shape: Shape) -> Outcome<Shape> {
         let Shape { count, m, n, k } = shape;
-        if count != 1 {
-            return Err(format!("{} takes no batch, but the shape is {shape}", self.name()).into());
+        if count != 1 && self.level() != 3 && self.name() != "trsv" {
+            let others = "only gemm, gemv, trsv and level 3 do";
+            return Err(format!("{} takes no batch such as {shape}; {others}", self.name()).into());
         }
         let (n, k) = match (self.entry.kind, self.level()) {
             _ if self.entry.storage == Storage::Band => (m, Some(k.unwrap_or(n).min(m - 1))),

@@ -1,5 +1,6 @@
 //! The table, its summary and the JSON lines.
 
+use std::collections::HashSet;
 use std::io::Write;
 
 use kilnblas::{Device, Precision};
@@ -24,6 +25,8 @@ pub struct Report<'a> {
     ratios: Vec<(Case, Library, f64)>,
     /// The rate of kilnblas in each case so far.
     rates: Vec<(Case, f64)>,
+    /// What has been said of the peers, so that it is said once.
+    remarks: HashSet<String>,
     failures: usize,
 }
 
@@ -84,6 +87,7 @@ impl<'a> Report<'a> {
             widths,
             ratios: Vec::new(),
             rates: Vec::new(),
+            remarks: HashSet::new(),
             failures: 0,
         };
         let place = if options.host { "from host arrays" } else { "data on the device" };
@@ -145,6 +149,7 @@ impl<'a> Report<'a> {
             row += &format!(" | {share:.2} of gemm");
         }
         self.line(&row)?;
+        self.remark_on_peers(case, results);
 
         for library in [Library::Kilnblas].into_iter().chain(self.peers.clone()) {
             if let Some(measurement) = measured(library) {
@@ -159,6 +164,23 @@ impl<'a> Report<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Says which peers lack a case's routine, and which have no batches of it.
+    fn remark_on_peers(&mut self, case: &Case, results: &[(Library, Outcome<Measurement>)]) {
+        let batched = if case.shape.count > 1 { "batched " } else { "" };
+        for &peer in &self.peers {
+            let remedy = match results.iter().any(|(library, _)| *library == peer) {
+                false => "is left out",
+                true if case.is_looped_by(peer) => "runs a loop of calls",
+                true => continue,
+            };
+            let (name, op) = (word(&peer), word(&case.op));
+            let remark = format!("{name} has no {batched}{op} in {}, so it {remedy}", case.element);
+            if self.remarks.insert(remark.clone()) {
+                note(remark);
+            }
+        }
     }
 
     /// The rate of kilnblas over that of its own GEMM of the same sizes.
@@ -214,18 +236,23 @@ impl<'a> Report<'a> {
         let mut lines = Vec::new();
         while let Some(&(first, peer, _)) = rest.first() {
             let alike: Vec<_>;
-            (alike, rest) = rest
-                .into_iter()
-                .partition(|(case, library, _)| *library == peer && group(case) == group(&first));
+            // A loop of calls is a weaker rival, and would flatter the mean of the others.
+            let looped = first.is_looped_by(peer);
+            (alike, rest) = rest.into_iter().partition(|(case, library, _)| {
+                *library == peer
+                    && group(case) == group(&first)
+                    && case.is_looped_by(peer) == looped
+            });
             let count = alike.len();
             let mean =
                 (alike.iter().map(|(.., ratio)| ratio.ln()).sum::<f64>() / count as f64).exp();
             let worst = alike.iter().min_by(|left, right| left.2.total_cmp(&right.2));
             if let Some((case, _, ratio)) = worst.filter(|_| count > 1) {
                 lines.push(format!(
-                    "{} beside {}: geometric mean {mean:.2} over {count} cases, worst {ratio:.2} at {}",
+                    "{} beside {}{}: geometric mean {mean:.2} over {count} cases, worst {ratio:.2} at {}",
                     group(&first),
                     word(&peer),
+                    if looped { " in a loop" } else { "" },
                     sizes(case)
                 ));
             }

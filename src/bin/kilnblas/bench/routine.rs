@@ -18,7 +18,8 @@ pub enum Work {
 }
 
 /// Makes one call of a peer, and does not wait for it. It must be given that peer's copies of the
-/// routine's operands, in order: pointers for OpenBLAS and cuBLAS, `cl_mem` handles for CLBlast.
+/// routine's operands, in order and the same each time: pointers for OpenBLAS and cuBLAS, `cl_mem`
+/// handles for CLBlast.
 pub type PeerCall<'a> = Box<dyn Fn(&[*mut c_void]) -> Outcome + 'a>;
 
 /// Makes the routine of a case, or `None` if there is none of this type.

@@ -4,6 +4,8 @@ use std::ffi::{c_int, c_void};
 use std::ops::Range;
 use std::time::Duration;
 
+use bytemuck::Pod;
+
 use super::symbols::Symbols;
 use crate::bench::number::Number;
 use crate::memory::new_result;
@@ -106,7 +108,7 @@ impl Peer {
         self.memory.wait()
     }
 
-    pub fn upload<T: Number>(&self, values: &[T]) -> Outcome<Allocation<'_>> {
+    pub fn upload<T: Pod>(&self, values: &[T]) -> Outcome<Allocation<'_>> {
         let (memory, bytes) = (self.memory.as_ref(), size_of_val(values).max(1));
         let allocation = Allocation { memory, address: memory.allocate(bytes)?, bytes };
         allocation.write(values)?;
@@ -126,7 +128,7 @@ impl Allocation<'_> {
         self.address
     }
 
-    pub fn write<T: Number>(&self, values: &[T]) -> Outcome {
+    pub fn write<T: Pod>(&self, values: &[T]) -> Outcome {
         assert!(size_of_val(values) <= self.bytes);
         // SAFETY: the allocation is live and long enough.
         unsafe { self.memory.write(self.address, bytemuck::cast_slice(values)) }

@@ -40,6 +40,11 @@ impl Array {
         }
     }
 
+    /// The number of elements in that memory, which is the distance between the arrays of a batch.
+    pub fn stored_length(&self) -> usize {
+        self.stored_shape().iter().product()
+    }
+
     /// The rows in use in a column, and where the first lies. The others follow it.
     pub fn column(&self, column: usize) -> (Range<usize>, usize) {
         let rows = column.saturating_sub(self.above)..self.rows.min(column + self.below + 1);

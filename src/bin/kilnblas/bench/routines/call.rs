@@ -37,23 +37,25 @@ pub fn build<T: Number + BlasElement>(
         return product::build(case, pool);
     };
     let problem = Problem::new(named, case.shape, case.transpose);
-    problem.arrays().try_for_each(|array| pool.length(&array.stored_shape()).map(drop))?;
+    let batch = (problem.count > 1).then_some(problem.count);
+    let shape = |array: &Array| [batch.as_slice(), &array.stored_shape()].concat();
+    problem.arrays().try_for_each(|array| pool.length(&shape(array)).map(drop))?;
     let mut operands = Vec::new();
     for (slot, input) in problem.inputs.iter().enumerate() {
-        operands.push(pool.random(slot, &input.stored_shape(), case.data)?);
+        operands.push(pool.random(slot, &shape(input), case.data)?);
     }
     if problem.kind.is_triangular() {
         operands[0] = Rc::new(nearly_unitary(&problem.inputs[0], &operands[0])?);
     }
     operands.push(match problem.kind.is_reduction() {
         true => Rc::new(zeros(1)?),
-        false => pool.random(OUTPUT_SLOT, &problem.output.stored_shape(), case.data)?,
+        false => pool.random(OUTPUT_SLOT, &shape(&problem.output), case.data)?,
     });
     Ok(Some(Box::new(Call { problem, operands, largest: OnceLock::new() })))
 }
 
-/// A triangle with a diagonal of modulus 1 and little beside it. It is well conditioned, and
-/// applying it again and again in place does not reach the slow subnormal numbers.
+/// Triangles with a diagonal of modulus 1 and little beside it. They are well conditioned, and
+/// applying one again and again in place does not reach the slow subnormal numbers.
 fn nearly_unitary<T: Number>(triangle: &Array, random: &[T]) -> Outcome<Vec<T>> {
     const CHUNK: usize = 1 << 18;
     let head = &random[..random.len().min(CHUNK)];
@@ -63,7 +65,9 @@ fn nearly_unitary<T: Number>(triangle: &Array, random: &[T]) -> Outcome<Vec<T>> 
     in_parallel(&mut values, CHUNK, |number, chunk| {
         chunk.iter_mut().zip(&random[number * CHUNK..]).for_each(|(to, &from)| *to = from * factor);
     });
-    for at in (0..triangle.rows).filter_map(|row| triangle.position(row, row)) {
+    let diagonal = || (0..triangle.rows).filter_map(|row| triangle.position(row, row));
+    let starts = (0..random.len()).step_by(triangle.stored_length());
+    for at in starts.flat_map(|start| diagonal().map(move |at| start + at)) {
         let value = random[at].to_wide();
         values[at] = T::from_wide(value / value.norm());
     }

@@ -4,6 +4,7 @@
 
 mod array;
 mod call;
+mod cublas_batch;
 mod ours;
 mod peer_calls;
 mod problem;

@@ -26,6 +26,7 @@ pub fn enqueue<T: Number + BlasElement>(
     output: &mut Vector<T>,
 ) -> Result<()> {
     match problem.kind.level() {
+        _ if problem.count > 1 => batched(problem, context, inputs, output),
         1 => level1(problem, context, inputs, output),
         2 => level2(problem, context, inputs, output),
         _ => level3(problem, context, inputs, output),
@@ -135,6 +136,17 @@ fn level2<T: Number + BlasElement>(
     }
 }
 
+/// An input of level 3 after its transposition, if there is one. It may be a matrix or a batch.
+macro_rules! applied {
+    ($problem:expr, $view:expr) => {
+        match ($problem.transposed, $problem.named.hermitian) {
+            (false, _) => $view,
+            (true, false) => $view.t(),
+            (true, true) => $view.t().conj(),
+        }
+    };
+}
+
 fn level3<T: Number + BlasElement>(
     problem: &Problem,
     context: &Context,
@@ -147,14 +159,7 @@ fn level3<T: Number + BlasElement>(
         let (shape, strides) = layout(&problem.inputs[slot]);
         inputs[slot].strided(0, shape, strides)
     };
-    let applied = |slot| {
-        let view = stored(slot)?;
-        Result::Ok(match (transposed, hermitian) {
-            (false, _) => view,
-            (true, false) => view.t(),
-            (true, true) => view.t().conj(),
-        })
-    };
+    let applied = |slot| stored(slot).map(|view| applied!(problem, view));
     let triangular = || stored(0)?.triangular(triangle).map(|a| if transposed { a.t() } else { a });
     let (shape, strides) = layout(&problem.output);
     let (a, b, c) =
@@ -170,5 +175,54 @@ fn level3<T: Number + BlasElement>(
         (Kind::Trmm, _) => context.trmm(side, one, triangular()?, c),
         (Kind::Trsm, _) => context.trsm(side, one, triangular()?, c),
         _ => context.gemmt(one, a, b.t(), zero, c.triangular(triangle)?),
+    }
+}
+
+/// Level 3 and `trsv`, with one more axis.
+fn batched<T: Number + BlasElement>(
+    problem: &Problem,
+    context: &Context,
+    inputs: &[Vector<T>],
+    output: &mut Vector<T>,
+) -> Result<()> {
+    let Problem { kind, count, side, triangle, transposed, .. } = *problem;
+    let hermitian = problem.named.hermitian;
+    let layout = |array: &Array| {
+        let ([rows, columns], [down, across]) = layout(array);
+        ([count, rows, columns], [array.stored_length() as isize, down, across])
+    };
+    let stored = |slot: usize| {
+        let (shape, strides) = layout(&problem.inputs[slot]);
+        inputs[slot].strided(0, shape, strides)
+    };
+    let applied = |slot| stored(slot).map(|view| applied!(problem, view));
+    let triangular =
+        || stored(0)?.triangular_batched(triangle).map(|a| if transposed { a.t() } else { a });
+    let (shape, strides) = layout(&problem.output);
+    if kind == Kind::Trsv {
+        let x = output.strided_mut(0, [count, shape[1]], [strides[0], 1])?;
+        return context.trsv_batched(triangular()?, x);
+    }
+    let (a, b, c) =
+        (applied(0)?, applied(inputs.len() - 1)?, output.strided_mut(0, shape, strides)?);
+    let (one, zero) = (T::one(), T::zero());
+    match (kind, hermitian) {
+        (Kind::Symm, false) => {
+            context.symm_batched(side, one, a.symmetric_batched(triangle)?, b, zero, c)
+        }
+        (Kind::Symm, true) => {
+            context.symm_batched(side, one, a.hermitian_batched(triangle)?, b, zero, c)
+        }
+        (Kind::Syrk, false) => context.syrk_batched(one, a, zero, c.symmetric_batched(triangle)?),
+        (Kind::Syrk, true) => context.syrk_batched(one, a, zero, c.hermitian_batched(triangle)?),
+        (Kind::Syr2k, false) => {
+            context.syr2k_batched(one, a, b, zero, c.symmetric_batched(triangle)?)
+        }
+        (Kind::Syr2k, true) => {
+            context.syr2k_batched(one, a, b, zero, c.hermitian_batched(triangle)?)
+        }
+        (Kind::Trmm, _) => context.trmm_batched(side, one, triangular()?, c),
+        (Kind::Trsm, _) => context.trsm_batched(side, one, triangular()?, c),
+        _ => context.gemmt_batched(one, a, b.t(), zero, c.triangular_batched(triangle)?),
     }
 }

@@ -13,6 +13,7 @@ use opencl3::event::release_event;
 use opencl3::types::CL_BLOCKING;
 
 use super::array::Array;
+use super::cublas_batch;
 use super::ours::real_part;
 use super::problem::Problem;
 use crate::bench::number::Number;
@@ -33,25 +34,37 @@ pub fn prepare<'a, T: Number + BlasElement>(
     peer: &'a Peer,
     check_index: impl Fn(Option<usize>) -> Outcome + 'a,
 ) -> Outcome<Option<PeerCall<'a>>> {
-    let Some(name) = symbol_name::<T>(problem, peer.library).filter(|_| IS_SUPPORTED) else {
+    if peer.library == Library::Cublas && problem.count > 1 {
+        return cublas_batch::prepare::<T>(problem, peer);
+    }
+    let Some(name) = symbol_name::<T>(problem, peer.library) else {
         return Ok(None);
     };
+    if !IS_SUPPORTED {
+        return Err("this routine has peers only on Linux for x86-64 and AArch64".into());
+    }
     // SAFETY: `Arguments::pass` gives the function its real type before it is called.
     let function: Function = unsafe { peer.symbol(&name)? };
     Ok(Some(Box::new(move |operands| {
         let scalars =
             [problem.alpha, problem.beta].map(|value| Aligned(T::from_wide(value.into())));
-        let arguments = Arguments::new(problem, peer, operands, &scalars);
+        let mut arguments = Arguments::new(problem, peer, operands, &scalars);
         let output = operands[operands.len() - 1];
-        // SAFETY: the table has the routine's parameters, and `operands` are the peer's copies of
-        // the problem's arrays, as `PeerCall` requires.
-        let index = unsafe {
-            match peer.library {
-                Library::Cublas => cublas(problem.kind, peer, function, arguments, output)?,
-                Library::Clblast => clblast(problem.kind, peer, function, arguments, output)?,
-                _ => openblas(problem.kind, function, arguments, output),
-            }
-        };
+        let mut index = None;
+        // OpenBLAS and CLBlast have no batches of these routines, so their users loop.
+        for _ in 0..problem.count {
+            let arguments = &mut arguments;
+            // SAFETY: the table has the routine's parameters, and `operands` are the peer's copies of
+            // the problem's arrays, as `PeerCall` requires.
+            index = unsafe {
+                match peer.library {
+                    Library::Cublas => cublas(problem.kind, peer, function, arguments, output)?,
+                    Library::Clblast => clblast(problem.kind, peer, function, arguments, output)?,
+                    _ => openblas(problem.kind, function, arguments, output),
+                }
+            };
+            arguments.advance();
+        }
         if problem.kind == Kind::Iamax { check_index(index) } else { Ok(()) }
     })))
 }
@@ -62,6 +75,10 @@ fn symbol_name<T: Number>(problem: &Problem, library: Library) -> Option<String>
     let stem = match (name, letter) {
         ("gemmt", _) => return None,
         ("rot" | "tbsv" | "tpsv", _) if library == Library::Clblast => return None,
+        // CLBlast copies B's buffer from its start for each call, so a loop would take quadratic time.
+        ("trmm" | "trsm" | "trsv", _) if library == Library::Clblast && problem.count > 1 => {
+            return None;
+        }
         ("iamax", _) => format!("i{letter}amax"),
         ("nrm2" | "asum", 'c') => format!("sc{name}"),
         ("nrm2" | "asum", 'z') => format!("dz{name}"),
@@ -80,6 +97,8 @@ fn symbol_name<T: Number>(problem: &Problem, library: Library) -> Option<String>
 struct Arguments<T> {
     /// Integers and addresses, in order.
     words: Vec<usize>,
+    /// The words that locate an array, each with its step to the next array of a batch.
+    steps: Vec<(usize, usize)>,
     /// Scalars passed by value, in order.
     floats: Vec<T>,
     /// Whether the first of those is real. The second always starts with its real part.
@@ -97,7 +116,8 @@ impl<T: Number + BlasElement> Arguments<T> {
         const COLUMN_MAJOR: usize = 102;
         let Problem { named, kind, sizes: [m, n, k], ref inputs, ref output, .. } = *problem;
         let (library, output_address) = (peer.library, operands[inputs.len()]);
-        let mut list = Self { words: Vec::new(), floats: Vec::new(), first_is_real: false };
+        let mut list =
+            Self { words: Vec::new(), steps: Vec::new(), floats: Vec::new(), first_is_real: false };
         match library {
             Library::Cublas => list.words.push(peer.handle as usize),
             _ if kind.level() > 1 => list.words.push(COLUMN_MAJOR),
@@ -161,11 +181,18 @@ impl<T: Number + BlasElement> Arguments<T> {
             Library::Clblast => self.words.extend([address as usize, offset]),
             _ => self.words.push(address as usize + offset * size_of::<T>()),
         }
+        let unit = if library == Library::Clblast { 1 } else { size_of::<T>() };
+        self.steps.push((self.words.len() - 1, array.stored_length() * unit));
         match array.storage {
             Storage::Vector => self.words.push(1),
             Storage::Full | Storage::Band => self.words.push(array.stored_shape()[0]),
             Storage::Packed => {}
         }
+    }
+
+    /// Moves on to the next member of a batch.
+    fn advance(&mut self) {
+        self.steps.iter().for_each(|&(word, step)| self.words[word] += step);
     }
 
     /// # Safety
@@ -205,7 +232,7 @@ unsafe fn pass<F, R>(function: Function, [alpha, beta]: [F; 2], words: &[usize])
 unsafe fn openblas<T: Number + BlasElement>(
     kind: Kind,
     function: Function,
-    mut arguments: Arguments<T>,
+    arguments: &mut Arguments<T>,
     output: Pointer,
 ) -> Option<usize> {
     // SAFETY: these are the results in cblas.h, and a reduction's output holds one element.
@@ -229,15 +256,17 @@ unsafe fn clblast<T: Number + BlasElement>(
     kind: Kind,
     peer: &Peer,
     function: Function,
-    mut arguments: Arguments<T>,
+    arguments: &mut Arguments<T>,
     output: Pointer,
 ) -> Outcome<Option<usize>> {
     if kind.is_reduction() {
         arguments.words.splice(1..1, [output as usize, 0]);
     }
+    let length = arguments.words.len();
     arguments.words.extend([ptr::from_ref(&peer.handle) as usize, 0]);
     // SAFETY: as in clblast_c.h, a result follows the length, and the queue and event come last.
     peer.status(unsafe { arguments.pass(function) })?;
+    arguments.words.truncate(length);
     if kind != Kind::Iamax {
         return Ok(None);
     }
@@ -258,7 +287,7 @@ unsafe fn cublas<T: Number + BlasElement>(
     kind: Kind,
     peer: &Peer,
     function: Function,
-    mut arguments: Arguments<T>,
+    arguments: &mut Arguments<T>,
     output: Pointer,
 ) -> Outcome<Option<usize>> {
     const HOST: c_int = 0;

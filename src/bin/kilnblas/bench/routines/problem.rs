@@ -11,6 +11,8 @@ use crate::bench::table::{Kind, Parameter, Storage};
 pub struct Problem {
     pub named: Named,
     pub kind: Kind,
+    /// The number of problems in the batch. Each operand holds their arrays one after another.
+    pub count: usize,
     /// m, n and k.
     pub sizes: [usize; 3],
     pub side: Side,
@@ -24,7 +26,7 @@ pub struct Problem {
 }
 
 impl Problem {
-    pub fn new(named: Named, Shape { m, n, k, .. }: Shape, transpose: Transpose) -> Self {
+    pub fn new(named: Named, Shape { count, m, n, k }: Shape, transpose: Transpose) -> Self {
         let (kind, storage, k) = (named.entry.kind, named.entry.storage, k.unwrap_or(1));
         let transposed = transpose.a && named.takes(Parameter::Trans);
         let triangle = if transpose.a && !transposed { Triangle::Upper } else { Triangle::Lower };
@@ -61,7 +63,7 @@ impl Problem {
             _ => (1.0, 0.0),
         };
         let sizes = [m, n, k];
-        Self { named, kind, sizes, side, triangle, transposed, alpha, beta, inputs, output }
+        Self { named, kind, count, sizes, side, triangle, transposed, alpha, beta, inputs, output }
     }
 
     pub fn arrays(&self) -> impl Iterator<Item = &Array> {
@@ -74,11 +76,11 @@ impl Problem {
                 if matches!(self.kind, Kind::Symm | Kind::Syr2k) { 1.0 } else { 0.5 };
             let per_term = if element.is_complex() { 8.0 } else { 2.0 };
             let terms: f64 = self.sizes.iter().map(|&size| size as f64).product();
-            return Work::Flops(share_of_gemm * per_term * terms);
+            return Work::Flops(share_of_gemm * per_term * terms * self.count as f64);
         }
         let only_writes = matches!(self.kind, Kind::Copy | Kind::Gbmv | Kind::Symv);
         let read_back = if only_writes { 0 } else { self.output.count() };
         let elements = self.arrays().map(Array::count).sum::<usize>() + read_back;
-        Work::Bytes((elements * element.size()) as f64)
+        Work::Bytes((self.count * elements * element.size()) as f64)
     }
 }

@@ -12,6 +12,22 @@ use crate::bench::table::Kind;
 
 /// `operands` are the inputs, then the output before the call.
 pub fn of<T: Number>(problem: &Problem, operands: &[&[T]]) -> Vec<Sample> {
+    const MOST_MEMBERS: usize = 16;
+    let (members, mut samples) = (problem.count.min(MOST_MEMBERS), Vec::new());
+    // The members of a batch that are checked are evenly spread, from the first to the last.
+    for member in (0..members).map(|place| place * (problem.count - 1) / (members - 1).max(1)) {
+        let arrays = problem.arrays().zip(operands);
+        let own: Vec<_> = arrays
+            .map(|(array, all)| &all[member * array.stored_length()..][..array.stored_length()])
+            .collect();
+        let start = member * problem.output.stored_length();
+        let found = of_member(problem, &own).into_iter();
+        samples.extend(found.map(|sample| Sample { index: start + sample.index, ..sample }));
+    }
+    samples
+}
+
+fn of_member<T: Number>(problem: &Problem, operands: &[&[T]]) -> Vec<Sample> {
     match problem.kind {
         Kind::Iamax => Vec::new(),
         Kind::Dot | Kind::Nrm2 | Kind::Asum => vec![reduction(problem.kind, operands)],

@@ -1,11 +1,13 @@
 //! Arrays in device memory, and views of them.
 
+mod gather;
 mod owned;
 mod reshape;
 pub mod structure;
 pub mod structured_batch;
 mod view;
 
+pub(crate) use gather::gather;
 pub use owned::DeviceArray;
 pub use view::{View, ViewMut};
 

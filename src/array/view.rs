@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::{DeviceArray, Storage};
+use super::{DeviceArray, Storage, gather};
 use crate::element::{Element, zeroed_vec};
 use crate::error::Result;
 use crate::layout::Layout;
@@ -56,21 +56,18 @@ impl<'a, T: Element, const N: usize> View<'a, T, N> {
 
     /// Waits for the work queued so far, and returns the elements in row-major order.
     pub fn to_vec(&self) -> Result<Vec<T>> {
-        let span = self.layout.span();
-        let mut stored = zeroed_vec::<T>(span.len())?;
-        self.storage.context.blocking(|queue| {
-            let bytes = bytemuck::cast_slice_mut(&mut stored);
-            queue.read(&self.storage.buffer, span.start * size_of::<T>(), bytes)
-        })?;
+        let Storage { buffer, context } = self.storage;
+        let (mut stored, layout) =
+            context.blocking(|queue| gather::<T, N>(queue, buffer, self.layout))?;
         if self.layout.conjugate {
             stored.iter_mut().for_each(|value| *value = T::narrow(value.widen().conj()));
         }
-        if self.layout.is_row_major() {
+        if layout.is_row_major() {
             return Ok(stored);
         }
         let mut ordered = zeroed_vec(self.layout.len())?;
-        for (value, position) in ordered.iter_mut().zip(self.layout.positions()) {
-            *value = stored[position - span.start];
+        for (value, position) in ordered.iter_mut().zip(layout.positions()) {
+            *value = stored[position];
         }
         Ok(ordered)
     }

@@ -3,9 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::entry::{Entry, OVERHEAD};
-use super::lull;
-use crate::driver::{Program, Queue, is_shortage};
+use super::{Entry, lock};
+use crate::driver::{Queue, is_shortage};
 use crate::error::{Error, Result};
 use crate::kernels::Source;
 use crate::settings::Settings;
@@ -42,16 +41,15 @@ impl<'a> From<&'a Source> for Recipe<'a> {
 
 pub struct Built {
     pub entry: Arc<Entry>,
-    pub weight: u64,
-    pub unfetched: Option<Unfetched>,
+    pub unstored: Option<Unstored>,
 }
 
-/// A program built from source, whose binary has not been asked for yet.
-pub struct Unfetched {
-    program: Program,
+/// What is needed to store a program once its binary can be asked for.
+pub struct Unstored {
     options: String,
-    source_bytes: u64,
     key: Option<store::Key>,
+    /// Whether it came from memory, so that the disk has not been looked at.
+    is_shared: bool,
 }
 
 pub struct Builder {
@@ -89,7 +87,20 @@ impl Builder {
         Some((store, store.key(recipe.name, recipe.text, recipe.options, &extra)))
     }
 
-    pub fn build(&self, recipe: &Recipe<'_>) -> Result<Built> {
+    /// Builds a program, unless it is `shared`: still alive elsewhere.
+    pub fn obtain(&self, recipe: &Recipe<'_>, shared: Option<Arc<Entry>>) -> Result<Built> {
+        let Some(entry) = shared else { return self.build(recipe) };
+        let place = self.place(recipe);
+        if let Some((store, key)) = place.as_ref().filter(|_| self.keep_sources) {
+            store.keep_source(key, "cl", recipe.text.as_bytes());
+        }
+        let key = place.filter(|(store, _)| store.is_writable()).map(|(_, key)| key);
+        let is_unfinished = key.is_some() || entry.has_source();
+        let unstored = Unstored { options: recipe.options.into(), key, is_shared: true };
+        Ok(Built { entry, unstored: is_unfinished.then_some(unstored) })
+    }
+
+    fn build(&self, recipe: &Recipe<'_>) -> Result<Built> {
         let place = self.place(recipe);
         if let Some((store, key)) = &place {
             if self.keep_sources {
@@ -118,8 +129,9 @@ impl Builder {
 
     fn load(&self, recipe: &Recipe<'_>, binary: &[u8]) -> Result<Built> {
         let program = self.queue.build_binary(recipe.name, binary, recipe.options)?;
-        let entry = Arc::new(Entry::new(recipe.name, &program, recipe.entry_point)?);
-        Ok(Built { entry, weight: OVERHEAD + binary.len() as u64, unfetched: None })
+        let mut entry = Entry::new(recipe.name, program, recipe.entry_point)?;
+        entry.binary_bytes = (binary.len() as u64).into();
+        Ok(Built { entry: Arc::new(entry), unstored: None })
     }
 
     fn compile(&self, recipe: &Recipe<'_>, key: Option<store::Key>) -> Result<Built> {
@@ -128,7 +140,7 @@ impl Builder {
         self.source_builds.fetch_add(1, Relaxed);
         let program = self.queue.build_source(name, text, options)?;
         if let Some(rewrite) = recipe.rewrite {
-            let binary = program.binary()?.and_then(|binary| rewrite(&binary));
+            let binary = self.queue.binary(&program)?.and_then(|binary| rewrite(&binary));
             let binary = binary.ok_or_else(|| Error::Build {
                 program: name.into(),
                 log: "the driver's binary is not in the form that kilnblas can rewrite".into(),
@@ -138,43 +150,47 @@ impl Builder {
             self.save(key.as_ref(), &binary);
             return Ok(built);
         }
-        let mut entry = Entry::new(name, &program, recipe.entry_point)?;
-        (entry.has_source, entry.awaits_launch) = (true.into(), true.into());
-        let source_bytes = text.len() as u64;
-        let unfetched = Some(Unfetched { program, options: options.into(), source_bytes, key });
-        Ok(Built { entry: Arc::new(entry), weight: OVERHEAD + source_bytes, unfetched })
+        let mut entry = Entry::new(name, program, recipe.entry_point)?;
+        (entry.source_bytes, entry.awaits_launch) =
+            ((text.len().max(1) as u64).into(), true.into());
+        let unstored = Some(Unstored { options: options.into(), key, is_shared: false });
+        Ok(Built { entry: Arc::new(entry), unstored })
     }
 
     /// Fetches the binary and stores it. With `replace`, the entry then runs from that binary and
-    /// sheds its source. Returns the entry's new weight.
-    pub fn fetch(&self, entry: &Entry, unfetched: Unfetched, replace: bool) -> u64 {
-        let Unfetched { program, options, source_bytes, key } = unfetched;
-        let name = &entry.name;
-        let binary = match self.queue.device().is_pocl() {
-            true => lull::during(|| program.binary()),
-            false => program.binary(),
+    /// sheds its source.
+    pub fn fetch(&self, entry: &Entry, unstored: Unstored, replace: bool) {
+        let Unstored { options, mut key, is_shared } = unstored;
+        let (name, mut program) = (&entry.name, lock(&entry.program));
+        let replace = replace && !self.keep_sources && entry.has_source();
+        if let Some(store) = self.store.as_ref().filter(|_| is_shared && !self.keep_sources) {
+            key = key.filter(|key| store.load(key, Kind::Binary).is_none());
+        }
+        if is_shared && key.is_none() && !replace {
+            return;
+        }
+        let binary = match self.queue.binary(&program) {
+            Ok(Some(binary)) => binary,
+            failure => {
+                let cause = failure.err().map(|error| format!(": {error}")).unwrap_or_default();
+                log::warn!("the driver offers no binary of {name}, so it cannot be stored{cause}");
+                return self.count_unstored();
+            }
         };
-        let Ok(Some(binary)) = binary else {
-            log::warn!("the driver offers no binary of {name}, so it cannot be stored");
-            self.count_unstored();
-            return OVERHEAD + source_bytes;
-        };
-        let reloaded = (replace && !self.keep_sources).then(|| {
-            let program = self.queue.build_binary(name, &binary, &options)?;
-            entry.replace(&program)
+        entry.binary_bytes.store(binary.len() as u64, Relaxed);
+        let reloaded = replace.then(|| {
+            let reloaded = self.queue.build_binary(name, &binary, &options)?;
+            entry.take_kernels_from(&reloaded).map(|()| *program = reloaded)
         });
         if let Some(error) = reloaded.and_then(Result::err).filter(|error| !is_shortage(error)) {
             log::warn!("the driver rejects its own binary of {name}, so it is not stored: {error}");
-            self.count_unstored();
-        } else {
-            // NVIDIA's binaries are PTX, which opens with a comment.
-            if binary.starts_with(b"//") {
-                self.keep_ptx(key.as_ref(), &binary);
-            }
-            self.save(key.as_ref(), &binary);
+            return self.count_unstored();
         }
-        let source_bytes = if entry.has_source.load(Relaxed) { source_bytes } else { 0 };
-        OVERHEAD + binary.len() as u64 + source_bytes
+        // NVIDIA's binaries are PTX, which opens with a comment.
+        if binary.starts_with(b"//") {
+            self.keep_ptx(key.as_ref(), &binary);
+        }
+        self.save(key.as_ref(), &binary);
     }
 
     fn count_unstored(&self) {

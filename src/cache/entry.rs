@@ -1,31 +1,33 @@
 //! One built program with its kernel objects.
 
-use std::collections::HashSet;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use super::lock;
 use crate::driver::{Kernel, Program};
 use crate::error::Result;
 
 /// What an entry weighs besides its binary and source: the driver's own records of it.
-pub const OVERHEAD: u64 = 16 << 10;
+const OVERHEAD: u64 = 16 << 10;
 
-/// Whoever holds an entry can launch it, even after it is evicted.
+/// Whoever holds an entry can launch it on any queue of its `cl_context` and device, even after it
+/// is evicted.
 pub struct Entry {
     pub(super) name: String,
-    /// Each kernel object keeps its program alive.
     kernels: Vec<(String, Mutex<Kernel>)>,
-    pub(super) has_source: AtomicBool,
+    /// The thread that holds this lock may fetch the binary, and replace the program.
+    pub(super) program: Mutex<Program>,
+    /// Zero once the program has no source.
+    pub(super) source_bytes: AtomicU64,
+    /// Zero until the binary is known.
+    pub(super) binary_bytes: AtomicU64,
     /// Set while the binary is still to be fetched and no kernel has been launched.
     pub(super) awaits_launch: AtomicBool,
-    /// Hashes of the ways in which a user has launched it.
-    pub(super) geometries: Mutex<HashSet<u64>>,
 }
 
 impl Entry {
     /// Makes the kernel called `entry_point`, or without one, all of the program's.
-    pub(super) fn new(name: &str, program: &Program, entry_point: Option<&str>) -> Result<Self> {
+    pub(super) fn new(name: &str, program: Program, entry_point: Option<&str>) -> Result<Self> {
         let names = match entry_point {
             Some(entry_point) => vec![entry_point.to_owned()],
             None => program.kernel_names()?,
@@ -34,14 +36,23 @@ impl Entry {
         Ok(Self {
             name: name.to_owned(),
             kernels: names.into_iter().map(make).collect::<Result<_>>()?,
-            has_source: AtomicBool::new(false),
+            program: Mutex::new(program),
+            source_bytes: AtomicU64::new(0),
+            binary_bytes: AtomicU64::new(0),
             awaits_launch: AtomicBool::new(false),
-            geometries: Mutex::default(),
         })
     }
 
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    pub(super) fn has_source(&self) -> bool {
+        self.source_bytes.load(Relaxed) > 0
+    }
+
+    pub(super) fn weight(&self) -> u64 {
+        OVERHEAD + self.source_bytes.load(Relaxed) + self.binary_bytes.load(Relaxed)
     }
 
     /// In the order that [`with_kernel`](Self::with_kernel) counts them.
@@ -56,12 +67,12 @@ impl Entry {
 
     /// Takes every kernel from `program`, which has no source, or none of them. Each launch sets
     /// all its arguments, and the driver keeps an old kernel until its queued launches end.
-    pub(super) fn replace(&self, program: &Program) -> Result<()> {
+    pub(super) fn take_kernels_from(&self, program: &Program) -> Result<()> {
         let kernels = self.kernel_names().map(|name| program.kernel(name));
         for (index, kernel) in kernels.collect::<Result<Vec<_>>>()?.into_iter().enumerate() {
-            drop(self.with_kernel(index, |old| std::mem::replace(old, kernel)));
+            drop(self.with_kernel(index, |old| old.replace(kernel)));
         }
-        self.has_source.store(false, Relaxed);
+        self.source_bytes.store(0, Relaxed);
         Ok(())
     }
 }

@@ -2,11 +2,10 @@
 
 mod build;
 mod entry;
-mod exit;
 mod lru;
-mod lull;
 mod pending;
 mod report;
+mod shared;
 #[cfg(test)]
 mod tests;
 mod verdict;
@@ -27,6 +26,7 @@ use crate::store::Digest;
 use build::{Builder, Built};
 use lru::WeightedLru;
 use pending::Pending;
+use shared::SharedPrograms;
 
 /// The compiled programs of one [`Context`](crate::Context).
 ///
@@ -34,6 +34,9 @@ use pending::Pending;
 /// recently used programs that fit its limit. A new program reaches the disk at the first blocking
 /// call after its first launch, or when the context is dropped. Trouble with the disk is logged,
 /// and never fails a computation.
+///
+/// Contexts on one `cl_context` and device find each other's programs in memory. Each has its own
+/// limits, counts and directory.
 ///
 /// ```
 /// use kilnblas::{Context, Matrix};
@@ -48,11 +51,11 @@ use pending::Pending;
 /// ```
 pub struct KernelCache {
     state: Mutex<State>,
-    /// Whether a pending program has been launched. It changes only under `state`'s lock, and lets
-    /// blocking calls skip that lock.
-    has_launched: AtomicBool,
-    /// See [`exit`].
-    waits_for_compiler: AtomicBool,
+    /// Whether a program is pending. It changes only under `state`'s lock, and lets blocking calls
+    /// skip that lock.
+    has_pending: AtomicBool,
+    /// It is dropped before `builder`, which has the queue.
+    shared: Arc<SharedPrograms>,
     verdicts: verdict::Verdicts,
     builder: Builder,
 }
@@ -89,10 +92,6 @@ impl State {
 
 impl KernelCache {
     pub(crate) fn new(queue: Arc<Queue>, settings: &Settings) -> Self {
-        let is_pocl = queue.device().is_pocl();
-        if is_pocl {
-            lull::include(&queue, false);
-        }
         Self {
             state: Mutex::new(State {
                 resident: WeightedLru::new(settings.memory_cache_limit),
@@ -100,8 +99,8 @@ impl KernelCache {
                 pending: Vec::new(),
                 hits: 0,
             }),
-            has_launched: AtomicBool::new(false),
-            waits_for_compiler: is_pocl.into(),
+            has_pending: AtomicBool::new(false),
+            shared: SharedPrograms::of(&queue, settings.keep_sources),
             verdicts: Default::default(),
             builder: Builder::new(queue, settings),
         }
@@ -109,17 +108,21 @@ impl KernelCache {
 
     /// The built program of a spec. A failure is not remembered.
     pub(crate) fn get(&self, spec: &KernelSpec) -> Result<Arc<Entry>> {
-        self.find_or_build(&Key::Generated(*spec), &|| {
-            self.builder.build(&Recipe::from(&spec.generate()))
+        self.find_or_build(&Key::Generated(*spec), &|shared| {
+            self.builder.obtain(&Recipe::from(&spec.generate()), shared)
         })
     }
 
     /// A user's program. `digest` stands for all of `recipe`, which only a miss looks at.
     pub(crate) fn get_user(&self, digest: Digest, recipe: &Recipe<'_>) -> Result<Arc<Entry>> {
-        self.find_or_build(&Key::User(digest), &|| self.builder.build(recipe))
+        self.find_or_build(&Key::User(digest), &|shared| self.builder.obtain(recipe, shared))
     }
 
-    fn find_or_build(&self, key: &Key, build: &dyn Fn() -> Result<Built>) -> Result<Arc<Entry>> {
+    fn find_or_build(
+        &self,
+        key: &Key,
+        obtain: &dyn Fn(Option<Arc<Entry>>) -> Result<Built>,
+    ) -> Result<Arc<Entry>> {
         let turn = {
             let mut state = lock(&self.state);
             if let Some(entry) = state.find(key) {
@@ -132,15 +135,19 @@ impl KernelCache {
             lock(&self.state).hits += 1;
             return Ok(entry.clone());
         }
-        let built = build();
+        let built = self.shared.with(key, |shared| {
+            lock(&self.state).hits += u64::from(shared.is_some());
+            obtain(shared)
+        });
         let mut state = lock(&self.state);
         // After a failure the next waiter tries, and newcomers must go on queueing behind it.
         if built.is_ok() || Arc::strong_count(&turn) <= 2 {
             state.building.remove(key);
         }
-        let Built { entry, weight, unfetched } = built?;
-        let evicted = state.resident.insert(*key, entry.clone(), weight);
-        state.pending.extend(unfetched.map(|unfetched| Pending::new(*key, &entry, unfetched)));
+        let Built { entry, unstored } = built?;
+        let evicted = state.resident.insert(*key, entry.clone(), entry.weight());
+        state.pending.extend(unstored.map(|unstored| Pending::new(*key, &entry, unstored)));
+        self.has_pending.store(!state.pending.is_empty(), Relaxed);
         *result = Some(entry.clone());
         drop((state, result, evicted));
         self.bound_pending();
@@ -163,16 +170,13 @@ impl KernelCache {
         index: usize,
         enqueue: impl FnOnce(&mut Kernel) -> Result<()>,
     ) -> Result<()> {
-        let is_pocl = self.builder.queue.device().is_pocl();
-        let outcome = match is_pocl {
-            true => lull::outside(|| entry.with_kernel(index, enqueue)),
-            false => entry.with_kernel(index, enqueue),
-        };
+        let outcome = entry.with_kernel(index, enqueue);
         // A kernel that the device refuses is stored too, or each process would compile it to find
-        // that out. Only PoCL's binary is the worse for it.
-        if entry.awaits_launch.load(Relaxed) && (outcome.is_ok() || !is_pocl) {
-            self.note_first_launch(entry);
-            self.outwait_compiler();
+        // that out, unless the binary would be the worse for it.
+        if entry.awaits_launch.load(Relaxed)
+            && (outcome.is_ok() || !self.builder.queue.compiles_at_launch())
+        {
+            entry.awaits_launch.store(false, Relaxed);
         }
         outcome
     }

@@ -16,7 +16,7 @@ pub struct CacheStats {
     pub usage: u64,
     /// The bound on `usage`.
     pub limit: u64,
-    /// Requests served from memory.
+    /// Requests served from memory, including that of another context on the same `cl_context`.
     pub memory_hits: u64,
     /// Programs loaded from disk.
     pub disk_hits: u64,
@@ -73,7 +73,7 @@ impl KernelCache {
         let entries = state.resident.iter().map(|(entry, weight)| CacheEntry {
             name: entry.name.clone(),
             weight: *weight,
-            has_source: entry.has_source.load(Relaxed),
+            has_source: entry.has_source(),
         });
         entries.collect()
     }

@@ -39,7 +39,7 @@ fn only_the_rewritten_binary_is_run_and_stored() {
     let directory = TempDir::new().unwrap();
     let ctx = open(&directory, true);
     let other = ctx.queue().build_source("put", &PUTS_ONE.text.replace('1', "2"), "").unwrap();
-    let other = other.binary().unwrap().unwrap();
+    let other = ctx.queue().binary(&other).unwrap().unwrap();
     let rewritten = Recipe { rewrite: Some(&|_| Some(other.clone())), ..PUTS_ONE };
 
     let refused = run(&ctx, 0, &Recipe { rewrite: Some(&|_| None), ..PUTS_ONE });

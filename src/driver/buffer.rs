@@ -4,14 +4,22 @@ use std::ffi::c_void;
 use std::ptr;
 
 use opencl3::command_queue as cl;
-use opencl3::memory::{
-    CL_MEM_ALLOC_HOST_PTR, CL_MEM_READ_WRITE, create_buffer, release_mem_object,
-};
+use opencl3::memory::{CL_MEM_READ_WRITE, create_buffer, release_mem_object};
 use opencl3::types::{CL_BLOCKING, cl_map_flags, cl_mem_flags};
 
+use super::backlog::Allocation;
 use super::queue::RawQueue;
 use super::{Event, Queue, failed, handle};
 use crate::error::{Error, Result};
+
+/// The widest pattern that every driver fills with at full speed.
+const PATTERN: [u8; 16] = [0; 16];
+/// The most that one command clears, which keeps drivers' counts of repeats within 32 bits.
+const PIECE_BYTES: usize = 256 << 20;
+/// NVIDIA's fill faults at an offset of 4 GiB, so offsets stay within a signed 32-bit number.
+const FILLABLE_BYTES: usize = 1 << 31;
+/// Up to here, a narrow pattern costs less than a second command.
+const SMALL_FILL_BYTES: usize = 1 << 10;
 
 handle!(RawBuffer, release_mem_object);
 
@@ -22,6 +30,7 @@ pub struct Buffer {
     pub(super) bytes: usize,
     /// False only for a buffer over memory that someone else allocated.
     pub(super) aligned: bool,
+    pub(super) allocation: Option<Allocation>,
 }
 
 impl Buffer {
@@ -38,11 +47,12 @@ impl Buffer {
 impl Queue {
     /// Allocates a buffer with unspecified contents.
     pub fn allocate(&self, bytes: usize) -> Result<Buffer> {
-        // PoCL would otherwise allocate at the first use, and abort there if memory is short.
-        let at_once = self.device().is_cpu() && self.device().is_pocl();
-        let flags = CL_MEM_READ_WRITE | if at_once { CL_MEM_ALLOC_HOST_PTR } else { 0 };
+        let flags = CL_MEM_READ_WRITE | self.allocation_flags();
+        self.backlog.make_room();
         // SAFETY: no host pointer is passed.
-        unsafe { self.create_buffer(flags, bytes, ptr::null_mut()) }
+        let mut buffer = unsafe { self.create_buffer(flags, bytes, ptr::null_mut()) }?;
+        buffer.allocation = Some(self.backlog.allocation(bytes));
+        Ok(buffer)
     }
 
     /// # Safety
@@ -63,10 +73,9 @@ impl Queue {
         // OpenCL has no empty buffers.
         let size = bytes.max(1);
         // SAFETY: the context is live, and the caller answers for `host`.
-        let raw = unsafe { create_buffer(self.context.0, flags, size, host) }
-            .map(RawBuffer)
-            .map_err(failed("clCreateBuffer"))?;
-        Ok(Buffer { raw, bytes, aligned: host.addr().is_multiple_of(16) })
+        let create = || unsafe { create_buffer(self.context.0, flags, size, host) };
+        let raw = RawBuffer(self.backlog.retrying(|| create().map_err(failed("clCreateBuffer")))?);
+        Ok(Buffer { raw, bytes, aligned: host.addr().is_multiple_of(16), allocation: None })
     }
 
     /// Waits for all earlier work, and maps a whole buffer into the host's memory.
@@ -86,19 +95,42 @@ impl Queue {
 
     /// Queues setting every byte to zero.
     pub fn clear(&self, buffer: &Buffer) -> Result<()> {
-        if buffer.bytes == 0 {
-            return Ok(());
+        for start in (0..buffer.bytes).step_by(PIECE_BYTES) {
+            let bytes = PIECE_BYTES.min(buffer.bytes - start);
+            // Drivers copy the pattern once for each repeat, so only a short tail has a narrow one.
+            let tail = bytes % PATTERN.len();
+            if start >= FILLABLE_BYTES {
+                self.repeat_beginning(buffer, start, bytes)?;
+            } else if tail == 0 || bytes <= SMALL_FILL_BYTES {
+                self.fill(buffer, start, bytes)?;
+            } else {
+                self.fill(buffer, start, bytes - tail)?;
+                self.fill(buffer, start + bytes - tail, tail)?;
+            }
         }
-        // Drivers copy the pattern once for each repeat, so a wide one is faster.
-        let pattern = [0_u8; 16];
-        let width = 1 << buffer.bytes.trailing_zeros().min(4);
+        Ok(())
+    }
+
+    /// Queues copying the first `bytes` bytes to `start`, which lies past them.
+    fn repeat_beginning(&self, buffer: &Buffer, start: usize, bytes: usize) -> Result<()> {
+        let (queue, memory) = (self.queue.0, buffer.raw.0);
+        // SAFETY: the queue and the buffer are live, and the driver checks the ranges.
+        unsafe { cl::enqueue_copy_buffer(queue, memory, memory, 0, start, bytes, 0, ptr::null()) }
+            .map(|event| drop(Event(event)))
+            .map_err(failed("clEnqueueCopyBuffer"))
+    }
+
+    /// `start` is a multiple of the pattern's length.
+    fn fill(&self, buffer: &Buffer, start: usize, bytes: usize) -> Result<()> {
+        let width = 1 << (bytes | PATTERN.len()).trailing_zeros();
+        let (queue, memory, pattern) = (self.queue.0, buffer.raw.0, PATTERN.as_ptr().cast());
         // SAFETY: the driver copies the pattern before it returns, and checks the range.
-        unsafe {
-            let (queue, memory, pattern) = (self.queue.0, buffer.raw.0, pattern.as_ptr().cast());
-            cl::enqueue_fill_buffer(queue, memory, pattern, width, 0, buffer.bytes, 0, ptr::null())
-        }
-        .map(|event| drop(Event(event)))
-        .map_err(failed("clEnqueueFillBuffer"))
+        let fill = || unsafe {
+            cl::enqueue_fill_buffer(queue, memory, pattern, width, start, bytes, 0, ptr::null())
+        };
+        self.backlog.retrying(|| fill().map(Event).map_err(failed("clEnqueueFillBuffer")))?;
+        self.backlog.count_command();
+        Ok(())
     }
 
     /// Copies `data` to a byte offset, after all earlier work, and waits for it.
@@ -106,24 +138,13 @@ impl Queue {
         if data.is_empty() {
             return Ok(());
         }
+        let (queue, memory, from) = (self.queue.0, buffer.raw.0, data.as_ptr().cast());
+        let (bytes, none) = (data.len(), ptr::null());
         // SAFETY: the call blocks, so `data` outlives it. The driver checks the range.
-        unsafe {
-            let (queue, memory, from) = (self.queue.0, buffer.raw.0, data.as_ptr().cast());
-            let bytes = data.len();
-            cl::enqueue_write_buffer(
-                queue,
-                memory,
-                CL_BLOCKING,
-                offset,
-                bytes,
-                from,
-                0,
-                ptr::null(),
-            )
-        }
-        .map(Event)
-        .map_err(failed("clEnqueueWriteBuffer"))?
-        .wait()
+        let write = || unsafe {
+            cl::enqueue_write_buffer(queue, memory, CL_BLOCKING, offset, bytes, from, 0, none)
+        };
+        self.backlog.retrying(|| write().map(Event).map_err(failed("clEnqueueWriteBuffer")))?.wait()
     }
 
     /// Fills `data` from a byte offset, after all earlier work, and waits for it.

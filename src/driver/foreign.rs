@@ -1,7 +1,6 @@
 //! Handles that an application made, or is given.
 
 use std::ffi::c_void;
-use std::sync::Mutex;
 
 use opencl3::command_queue as cl;
 use opencl3::device::{CL_DEVICE_PARENT_DEVICE, CL_DEVICE_PLATFORM, get_device_data};
@@ -61,12 +60,9 @@ impl Queue {
         }
         let listed = devices()?;
         let index = listed.iter().position(|device| device.id == root).unwrap_or(listed.len());
-        Ok(Self {
-            workspaces: Mutex::default(),
-            device: describe(related(id, CL_DEVICE_PLATFORM)?, id, index),
-            context: RawContext::retained(handle(property(cl::CL_QUEUE_CONTEXT)?))?,
-            queue: RawQueue::retained(queue)?,
-        })
+        let device = describe(related(id, CL_DEVICE_PLATFORM)?, id, index);
+        let context = RawContext::retained(handle(property(cl::CL_QUEUE_CONTEXT)?))?;
+        Self::new(RawQueue::retained(queue)?, context, device, true)
     }
 
     /// Takes a reference to an application's buffer of elements of `element_size` bytes, and says
@@ -99,7 +95,8 @@ impl Queue {
         let bytes = property(mem::CL_MEM_SIZE)? as usize;
         // SAFETY: the buffer is live, and `RawBuffer` releases this reference.
         unsafe { mem::retain_mem_object(buffer) }.map_err(failed("clRetainMemObject"))?;
-        let buffer = Buffer { raw: RawBuffer(buffer), bytes, aligned: host % 16 == 0 };
+        let buffer =
+            Buffer { raw: RawBuffer(buffer), bytes, aligned: host % 16 == 0, allocation: None };
         Ok((buffer, flags & mem::CL_MEM_READ_ONLY == 0))
     }
 

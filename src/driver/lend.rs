@@ -97,11 +97,6 @@ impl Queue {
         let buffers = buffers.collect::<Result<_>>()?;
         Ok(Some(Loan { queue: self, buffers, places, returned: false }))
     }
-
-    /// PoCL's CPU device runs kernels on the very memory it is given, however it is aligned.
-    fn works_in_place(&self) -> bool {
-        self.device().is_cpu() && self.device().is_pocl()
-    }
 }
 
 /// The ranges in order, with those that overlap joined: OpenCL forbids overlapping buffers.

@@ -4,27 +4,38 @@
 //! It uses opencl3's plain functions rather than its wrapper types, whose `Drop` panics when a
 //! release fails.
 
+mod backlog;
 mod buffer;
-pub mod crew;
 mod devices;
 mod foreign;
 mod lend;
 pub mod pages;
 mod pinned;
+mod pocl;
 mod process_state;
 mod program;
 mod queue;
+mod rectangle;
 
 pub use buffer::Buffer;
 pub use devices::{DeviceHandle, devices};
 pub use lend::{Loan, host_layout};
 pub use pinned::{Pinned, Workspace};
+pub use process_state::allow_division_by_zero_in_kernels;
 pub use program::{Kernel, Program};
 pub use queue::{Event, Queue};
+pub use rectangle::Rectangle;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use opencl3::error_codes as codes;
 
 use crate::error::Error;
+
+/// No panic can leave what these locks guard half changed.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// Turns the status code of `call` into an error.
 fn failed(call: &'static str) -> impl Fn(i32) -> Error {

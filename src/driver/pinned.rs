@@ -1,7 +1,6 @@
 //! Host memory that a device copies to and from at full speed, and what is kept between copies.
 
 use std::ffi::c_void;
-use std::sync::PoisonError;
 use std::{ptr, slice};
 
 use opencl3::command_queue as cl;
@@ -9,7 +8,7 @@ use opencl3::memory::{CL_MAP_READ, CL_MAP_WRITE, CL_MEM_ALLOC_HOST_PTR, CL_MEM_R
 use opencl3::types::CL_NON_BLOCKING;
 
 use super::queue::RawQueue;
-use super::{Buffer, Event, Queue, failed};
+use super::{Buffer, Event, Queue, failed, lock};
 use crate::error::Result;
 
 /// Page-locked host memory. NVIDIA copies it about five times as fast as ordinary memory, and
@@ -57,7 +56,7 @@ impl Queue {
     /// Calls `work` with a workspace that no other thread is using. It is kept for a later call
     /// unless `work` fails or the idle ones would take more than a sixteenth of the device.
     pub fn with_workspace<R>(&self, work: impl FnOnce(&mut Workspace) -> Result<R>) -> Result<R> {
-        let idle = || self.workspaces.lock().unwrap_or_else(PoisonError::into_inner);
+        let idle = || lock(&self.workspaces);
         let mut workspace = idle().pop().unwrap_or_default();
         let result = work(&mut workspace)?;
         let mut idle = idle();

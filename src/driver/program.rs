@@ -1,6 +1,7 @@
 //! Building programs, and their kernel objects.
 
 use std::ffi::{CString, c_void};
+use std::mem::{self, ManuallyDrop};
 use std::ptr;
 
 use opencl3::error_codes::{CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS};
@@ -8,6 +9,7 @@ use opencl3::kernel as cl_kernel;
 use opencl3::program as cl;
 
 use super::devices::text;
+use super::pocl::{self, Stage};
 use super::process_state::compiling;
 use super::{Buffer, Queue, failed, handle};
 use crate::error::{Error, Result};
@@ -23,6 +25,7 @@ handle!(RawKernel, cl_kernel::release_kernel);
 #[derive(Debug)]
 pub struct Kernel {
     pub(super) raw: RawKernel,
+    pub(super) pocl: pocl::KernelState,
     /// The bytes of each argument that was last set to a value; otherwise empty.
     values: Vec<Vec<u8>>,
 }
@@ -60,6 +63,7 @@ fn c_string(argument: &'static str, text: &str) -> Result<CString> {
 impl Queue {
     /// Compiles `source`. `name` is only for the error message.
     pub fn build_source(&self, name: &str, source: &str, options: &str) -> Result<Program> {
+        self.require_headroom(Stage::Source)?;
         // A length of zero would tell the driver to look for a terminating NUL.
         let source = if source.is_empty() { "\n" } else { source };
         let program = cl::create_program_with_source(self.context.0, &[source])
@@ -70,6 +74,7 @@ impl Queue {
 
     /// Loads a binary that this driver made. PoCL dies on a damaged one, so verify it first.
     pub fn build_binary(&self, name: &str, binary: &[u8], options: &str) -> Result<Program> {
+        self.require_headroom(Stage::MachineCode)?;
         // SAFETY: the device belongs to the context, and there is one binary for it.
         let program =
             unsafe { cl::create_program_with_binary(self.context.0, &[self.device.id], &[binary]) }
@@ -80,8 +85,12 @@ impl Queue {
 
     fn build(&self, program: Program, name: &str, source: &str, options: &str) -> Result<Program> {
         let (device, options) = (self.device.id, c_string("options", options)?);
-        match compiling(|| cl::build_program(program.0, &[device], &options, None, ptr::null_mut()))
-        {
+        // If a C++ exception passes through the driver, releasing the program would hang on its lock.
+        let program = ManuallyDrop::new(program);
+        let built =
+            compiling(|| cl::build_program(program.0, &[device], &options, None, ptr::null_mut()));
+        let program = ManuallyDrop::into_inner(program);
+        match built {
             Ok(()) => Ok(program),
             Err(CL_BUILD_PROGRAM_FAILURE | CL_INVALID_BUILD_OPTIONS) => {
                 let log = cl::get_program_build_data(program.0, device, cl::CL_PROGRAM_BUILD_LOG);
@@ -89,6 +98,18 @@ impl Queue {
             }
             Err(code) => Err(failed("clBuildProgram")(code)),
         }
+    }
+
+    /// The driver's binary, if it offers one. On PoCL the first query compiles, and freezes it.
+    pub fn binary(&self, program: &Program) -> Result<Option<Vec<u8>>> {
+        self.require_headroom(Stage::BinaryQuery)?;
+        let query = || compiling(|| cl::get_program_info(program.0, cl::CL_PROGRAM_BINARIES));
+        let binaries = match self.pocl {
+            Some(_) => pocl::while_idle(&program.kernel_names()?, query),
+            None => query(),
+        };
+        let binaries: Vec<Vec<u8>> = binaries.map_err(failed("clGetProgramInfo"))?.into();
+        Ok(binaries.into_iter().find(|binary| !binary.is_empty()))
     }
 
     /// The most work-items that a work-group of this kernel may have.
@@ -109,15 +130,6 @@ impl Queue {
 }
 
 impl Program {
-    /// The driver's binary, if it offers one. On PoCL the first query compiles, and freezes it.
-    pub fn binary(&self) -> Result<Option<Vec<u8>>> {
-        let binaries: Vec<Vec<u8>> =
-            compiling(|| cl::get_program_info(self.0, cl::CL_PROGRAM_BINARIES))
-                .map_err(failed("clGetProgramInfo"))?
-                .into();
-        Ok(binaries.into_iter().find(|binary| !binary.is_empty()))
-    }
-
     pub fn kernel_names(&self) -> Result<Vec<String>> {
         let count = cl::get_program_info(self.0, cl::CL_PROGRAM_NUM_KERNELS)
             .map_err(failed("clGetProgramInfo"))?;
@@ -133,12 +145,22 @@ impl Program {
 
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
         cl_kernel::create_kernel(self.0, &c_string("name", name)?)
-            .map(|raw| Kernel { raw: RawKernel(raw), values: Vec::new() })
+            .map(|raw| Kernel {
+                raw: RawKernel(raw),
+                pocl: pocl::KernelState::new(name),
+                values: Vec::new(),
+            })
             .map_err(failed("clCreateKernel"))
     }
 }
 
 impl Kernel {
+    /// Puts the same kernel of an equal program in this one's place, and returns the old one.
+    pub fn replace(&mut self, mut new: Self) -> Self {
+        mem::swap(&mut self.pocl, &mut new.pocl);
+        mem::replace(self, new)
+    }
+
     pub fn parameter_count(&self) -> Result<usize> {
         cl_kernel::get_kernel_info(self.raw.0, cl_kernel::CL_KERNEL_NUM_ARGS)
             .map(|count| u32::from(count) as usize)

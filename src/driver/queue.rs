@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 use std::ptr;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use opencl3::command_queue as cl;
 use opencl3::context::context::{
@@ -10,9 +10,11 @@ use opencl3::context::context::{
 };
 use opencl3::error_codes::DLOPEN_FUNCTION_NOT_AVAILABLE;
 use opencl3::event::{
-    CL_COMPLETE, CL_EVENT_COMMAND_EXECUTION_STATUS, get_event_info, release_event, wait_for_events,
+    CL_EVENT_COMMAND_EXECUTION_STATUS, get_event_info, release_event, wait_for_events,
 };
 
+use super::backlog::Backlog;
+use super::pocl::Progress;
 use super::process_state::starting_driver;
 use super::{DeviceHandle, Kernel, Workspace, failed, handle};
 use crate::capabilities::Device;
@@ -42,6 +44,13 @@ impl RawQueue {
         unsafe { cl::retain_command_queue(queue) }.map_err(failed("clRetainCommandQueue"))?;
         Ok(Self(queue))
     }
+
+    pub(super) fn marker(&self) -> Result<Event> {
+        // SAFETY: the queue is live and the wait list is empty.
+        unsafe { cl::enqueue_marker_with_wait_list(self.0, 0, ptr::null()) }
+            .map(Event)
+            .map_err(failed("clEnqueueMarkerWithWaitList"))
+    }
 }
 
 /// An in-order queue, with the context and device it belongs to.
@@ -49,6 +58,8 @@ impl RawQueue {
 pub struct Queue {
     /// Those that no call is using.
     pub(super) workspaces: Mutex<Vec<Workspace>>,
+    pub(super) pocl: Option<Arc<Progress>>,
+    pub(super) backlog: Arc<Backlog>,
     pub(super) queue: RawQueue,
     pub(super) context: RawContext,
     pub(super) device: DeviceHandle,
@@ -73,7 +84,29 @@ impl Queue {
             starting_driver(|| unsafe { cl::create_command_queue(context.0, device.id, 0) })
                 .map(RawQueue)
                 .map_err(failed("clCreateCommandQueue"))?;
-        Ok(Self { workspaces: Mutex::default(), queue, context, device: device.clone() })
+        Self::new(queue, context, device.clone(), false)
+    }
+
+    pub(super) fn new(
+        queue: RawQueue,
+        context: RawContext,
+        device: DeviceHandle,
+        is_shared: bool,
+    ) -> Result<Self> {
+        let backlog = Arc::new(Backlog::new(RawQueue::retained(queue.0)?, &device.info, is_shared));
+        let pocl = device.info.is_pocl().then(|| Arc::new(Progress::new(backlog.clone())));
+        Ok(Self { workspaces: Mutex::default(), pocl, backlog, queue, context, device })
+    }
+
+    /// Says that the application can now hold the queue back with events of its own. From then on
+    /// only the calls that exist to wait do so.
+    pub fn share(&self) {
+        self.backlog.share();
+    }
+
+    /// Waits for the work queued so far, short of any that the application could be holding back.
+    pub fn drain(&self) {
+        self.backlog.drain();
     }
 
     pub fn device(&self) -> &Device {
@@ -86,31 +119,46 @@ impl Queue {
         if local.is_some_and(|local| local.len() != global.len()) {
             return Err(Error::invalid("local", "it needs as many axes as the global size"));
         }
+        match &self.pocl {
+            Some(progress) => self.launch_on_pocl(progress, kernel, global, local)?,
+            None => self.enqueue(kernel, global, local, ptr::null_mut())?,
+        }
+        self.backlog.count_command();
+        Ok(())
+    }
+
+    /// `event` is null, or receives the launch's.
+    pub(super) fn enqueue(
+        &self,
+        kernel: &Kernel,
+        global: &[usize],
+        local: Option<&[usize]>,
+        event: *mut *mut c_void,
+    ) -> Result<()> {
         // opencl3 always asks for an event, which is a large part of the cost of a small launch.
         let runtime = cl3::load_library().as_ref().map_err(|_| Error::NoLoader)?;
-        let status = runtime.clEnqueueNDRangeKernel(
-            self.queue.0,
-            kernel.raw.0,
-            global.len() as u32,
-            ptr::null(),
-            global.as_ptr(),
-            local.map_or(ptr::null(), <[usize]>::as_ptr),
-            0,
-            ptr::null(),
-            ptr::null_mut(),
-        );
-        match status.unwrap_or(DLOPEN_FUNCTION_NOT_AVAILABLE) {
-            0 => Ok(()),
-            code => Err(failed("clEnqueueNDRangeKernel")(code)),
-        }
+        self.backlog.retrying(|| {
+            let status = runtime.clEnqueueNDRangeKernel(
+                self.queue.0,
+                kernel.raw.0,
+                global.len() as u32,
+                ptr::null(),
+                global.as_ptr(),
+                local.map_or(ptr::null(), <[usize]>::as_ptr),
+                0,
+                ptr::null(),
+                event,
+            );
+            match status.unwrap_or(DLOPEN_FUNCTION_NOT_AVAILABLE) {
+                0 => Ok(()),
+                code => Err(failed("clEnqueueNDRangeKernel")(code)),
+            }
+        })
     }
 
     /// An event that completes with everything queued so far.
     pub fn marker(&self) -> Result<Event> {
-        // SAFETY: the queue is live and the wait list is empty.
-        unsafe { cl::enqueue_marker_with_wait_list(self.queue.0, 0, ptr::null()) }
-            .map(Event)
-            .map_err(failed("clEnqueueMarkerWithWaitList"))
+        self.queue.marker()
     }
 
     /// Hands queued commands to the device without waiting for them.
@@ -119,11 +167,19 @@ impl Queue {
     }
 }
 
+impl Drop for Queue {
+    fn drop(&mut self) {
+        if let Some(progress) = &self.pocl {
+            progress.wait_if_launched();
+        }
+    }
+}
+
 impl Event {
-    /// Whether the command has completed or failed.
-    pub fn has_ended(&self) -> Result<bool> {
-        let status = get_event_info(self.0, CL_EVENT_COMMAND_EXECUTION_STATUS);
-        Ok(status.map_err(failed("clGetEventInfo"))?.to_int() <= CL_COMPLETE)
+    /// From `CL_QUEUED` down to `CL_COMPLETE`. A failure of the command or the query is below that.
+    pub(super) fn status(&self) -> i32 {
+        get_event_info(self.0, CL_EVENT_COMMAND_EXECUTION_STATUS)
+            .map_or_else(|code| code, i32::from)
     }
 
     pub fn wait(&self) -> Result<()> {

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use ndarray::{ArrayView3, ArrayViewMut3, Axis, Zip};
 
-use crate::driver::crew;
+use super::copy_threads;
 use crate::element::Element;
 
 /// What a thread copies at a time: small enough to share evenly, and to transpose in its cache.
@@ -22,7 +22,7 @@ pub fn copy<'a, S: Element, D: Element>(from: ArrayView3<'a, S>, to: ArrayViewMu
     let pieces: Vec<_> = pieces.into_iter().map(|piece| Mutex::new(Some(piece))).collect();
     let taken = AtomicUsize::new(0);
     let next = || pieces.get(taken.fetch_add(1, Relaxed))?.lock().ok()?.take();
-    crew::share(pieces.len() - 1, &|| std::iter::from_fn(next).for_each(copy_piece));
+    copy_threads::share(pieces.len() - 1, &|| std::iter::from_fn(next).for_each(copy_piece));
 }
 
 fn split<'a, S, D>((from, to): Piece<'a, S, D>, pieces: &mut Vec<Piece<'a, S, D>>) {

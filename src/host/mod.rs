@@ -1,6 +1,7 @@
 //! Host memory staged through the device: one path for ndarray and C.
 
 mod copy;
+mod copy_threads;
 mod product;
 mod staged;
 mod tiling;

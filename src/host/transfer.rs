@@ -7,6 +7,7 @@ use std::ops::Range;
 use ndarray::{ArrayView3, ArrayViewMut3, Axis, Ix3, ShapeBuilder, Slice, StrideShape};
 
 use super::copy::copy;
+use crate::array::gather;
 use crate::context::Context;
 use crate::driver::{Buffer, Pinned, Queue};
 use crate::element::Element;
@@ -19,6 +20,8 @@ const CHUNKS: usize = 4;
 pub const PINNED_BYTES: usize = 64 << 20;
 /// The least worth a command of its own.
 const SMALL_CHUNK_BYTES: usize = 1 << 20;
+/// The ring moves the gaps too, but about this many times as fast as other copies.
+const MOST_SPAN_PER_ELEMENT: usize = 4;
 
 /// Ranges of indices along each axis.
 pub type Block = [Range<usize>; 3];
@@ -56,6 +59,13 @@ pub fn download<T: Element>(
         Some(elements) if is_plain(queue, layout, size_of::<T>()) => {
             queue.read(from, layout.offset * size_of::<T>(), bytemuck::cast_slice_mut(elements))
         }
+        _ if is_sparse(layout) => {
+            let (elements, packed) = gather::<T, 3>(queue, from, layout)?;
+            // ndarray takes a negative stride in two's complement.
+            let shape = packed.shape.strides(packed.strides.map(isize::cast_unsigned));
+            copy(ArrayView3::from_shape(shape, &elements).map_err(misfit)?, to.view_mut());
+            Ok(())
+        }
         _ => queue.with_workspace(|workspace| {
             let mut ring = Ring::new(queue, &mut workspace.pinned, PINNED_BYTES);
             let result = ring.download::<T, T>(from, layout, to.view_mut());
@@ -72,6 +82,12 @@ pub fn download<T: Element>(
 fn is_plain(queue: &Queue, layout: Layout<3>, element_size: usize) -> bool {
     layout.is_row_major()
         && (queue.device().shares_host_memory || layout.len() * element_size <= SMALL_CHUNK_BYTES)
+}
+
+fn is_sparse(layout: Layout<3>) -> bool {
+    let stepped = (0..3).filter(|&axis| layout.strides[axis] != 0);
+    let elements: usize = stepped.map(|axis| layout.shape[axis]).product();
+    layout.span().len() / MOST_SPAN_PER_ELEMENT > elements
 }
 
 /// Marks a failure that came after the first write to a caller's output.

@@ -34,9 +34,7 @@ impl ContextBuilder {
     pub unsafe fn build_on_queue(self, queue: *mut c_void) -> Result<Context> {
         let settings = self.explicit.resolve()?;
         // SAFETY: the caller's promise is the same.
-        let context = Context::over(unsafe { Queue::adopt(queue) }?, settings)?;
-        context.cache().share_queue();
-        Ok(context)
+        Context::over(unsafe { Queue::adopt(queue) }?, settings)
     }
 }
 
@@ -45,7 +43,7 @@ impl Context {
     /// The `cl_command_queue` that routines are queued on. Retain it to keep it longer than this
     /// context.
     pub fn raw_queue(&self) -> *mut c_void {
-        self.cache().share_queue();
+        self.queue().share();
         self.queue().raw()
     }
 
@@ -65,7 +63,7 @@ impl Context {
     /// # Safety
     /// Each of `events` is null or a live `cl_event`.
     pub unsafe fn queue_after(&self, events: &[*mut c_void]) -> Result<()> {
-        self.cache().share_queue();
+        self.queue().share();
         // SAFETY: the caller's promise is the same.
         unsafe { self.queue().queue_after(events) }
     }

@@ -1,4 +1,4 @@
-//! Opening, trusting and mapping files: all that the store asks of the operating system.
+//! Opening, trusting and verifying files.
 
 use std::fmt::{self, Display};
 use std::fs::{self, DirBuilder, File, Metadata, OpenOptions};
@@ -7,9 +7,8 @@ use std::io::{self, ErrorKind};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::Path;
 
-use memmap2::Mmap;
-
-use super::format::{Damage, Kind, Record};
+use super::contents;
+use super::format::{Damage, Kind, Record, SHORT};
 use super::key::hex;
 
 /// Why an entry is not loaded.
@@ -25,6 +24,7 @@ impl From<io::Error> for Refusal {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             ErrorKind::NotFound | ErrorKind::NotADirectory => Self::Absent,
+            ErrorKind::UnexpectedEof => Self::Damaged(SHORT),
             _ => Self::Unreadable(error),
         }
     }
@@ -120,9 +120,7 @@ pub fn read_entry<R>(
         return Err(IRREGULAR);
     }
     trust(path, &metadata)?;
-    // SAFETY: no stranger can write the file, and kilnblas only ever renames over an entry or
-    // unlinks it, which leaves a mapping intact.
-    let bytes = unsafe { Mmap::map(&file) }?;
+    let bytes = contents::map(&file, metadata.len())?;
     let record = Record::decode(&bytes).map_err(Refusal::Damaged)?;
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     if record.kind != kind || !stem.ends_with(&hex(&record.key)) {

@@ -1,11 +1,15 @@
 //! The bytes of an entry, as `cache-format.md` specifies them.
 
+use std::io::{self, Read, Seek};
+
 use sha2::{Digest as _, Sha256};
 
 use super::key::{Digest, Identity};
 
 const MAGIC: &[u8; 8] = b"KILNBLAS";
 const VERSION: u32 = 1;
+/// Far more than any program takes, and little enough to read into memory.
+const MOST_BYTES: u64 = 1 << 30;
 
 /// What an entry's payload is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,6 +41,36 @@ pub struct Record<'a> {
 /// What is wrong with an entry.
 pub type Damage = &'static str;
 
+pub const SHORT: Damage = "it is shorter than its lengths say";
+const LONG: Damage = "it is longer than its lengths say";
+const FOREIGN: Damage = "it does not begin as an entry does";
+
+/// Checks that a file of `length` bytes is as long as it says, without reading its fields.
+pub fn check_length(mut file: impl Read + Seek, length: u64) -> io::Result<Result<(), Damage>> {
+    let mut header = [0; MAGIC.len() + 2 * size_of::<u32>() + size_of::<Digest>()];
+    file.read_exact(&mut header)?;
+    if !header.starts_with(MAGIC) {
+        return Ok(Err(FOREIGN));
+    }
+    let mut declared = (header.len() + size_of::<Digest>()) as u64;
+    // The five of the identity, and the payload.
+    for _ in 0..6 {
+        let mut field = [0; size_of::<u64>()];
+        file.read_exact(&mut field)?;
+        let field = u64::from_le_bytes(field);
+        declared = declared.saturating_add(field).saturating_add(size_of::<u64>() as u64);
+        if declared > length {
+            return Ok(Err(SHORT));
+        }
+        file.seek_relative(field as i64)?;
+    }
+    Ok(match length {
+        _ if declared < length => Err(LONG),
+        ..=MOST_BYTES => Ok(()),
+        _ => Err("it is larger than 1 GiB"),
+    })
+}
+
 impl<'a> Record<'a> {
     pub fn encode(&self) -> Vec<u8> {
         let mut bytes = MAGIC.to_vec();
@@ -51,11 +85,10 @@ impl<'a> Record<'a> {
         bytes
     }
 
-    /// The lengths are checked first, so that a huge file is refused without being read.
     pub fn decode(bytes: &'a [u8]) -> Result<Self, Damage> {
         let mut rest = Cursor(bytes);
         if rest.array()? != *MAGIC || u32::from_le_bytes(rest.array()?) != VERSION {
-            return Err("it does not begin as an entry does");
+            return Err(FOREIGN);
         }
         let kind = match u32::from_le_bytes(rest.array()?) {
             1 => Kind::Binary,
@@ -67,7 +100,7 @@ impl<'a> Record<'a> {
         let payload = rest.field()?;
         let checksum: Digest = rest.array()?;
         if !rest.0.is_empty() {
-            return Err("it is longer than its lengths say");
+            return Err(LONG);
         }
         if Sha256::digest(&bytes[..bytes.len() - checksum.len()])[..] != checksum {
             return Err("its checksum does not match");
@@ -86,16 +119,14 @@ impl<'a> Record<'a> {
 struct Cursor<'a>(&'a [u8]);
 
 impl<'a> Cursor<'a> {
-    const SHORT: Damage = "it is shorter than its lengths say";
-
     fn array<const N: usize>(&mut self) -> Result<[u8; N], Damage> {
-        let (array, rest) = self.0.split_first_chunk().ok_or(Self::SHORT)?;
+        let (array, rest) = self.0.split_first_chunk().ok_or(SHORT)?;
         self.0 = rest;
         Ok(*array)
     }
 
     fn field(&mut self) -> Result<&'a [u8], Damage> {
         let length = usize::try_from(u64::from_le_bytes(self.array()?));
-        self.0.split_off(..length.unwrap_or(usize::MAX)).ok_or(Self::SHORT)
+        self.0.split_off(..length.unwrap_or(usize::MAX)).ok_or(SHORT)
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Nothing here fails a computation: trouble is logged and counted, and reads as a miss.
 
+mod contents;
 mod file;
 mod format;
 mod inventory;
@@ -73,6 +74,10 @@ impl Store {
         self.identity.key(name, source, options, recipe)
     }
 
+    pub fn is_writable(&self) -> bool {
+        self.writable
+    }
+
     fn path(&self, key: &Key, extension: &str) -> PathBuf {
         self.directory.join(format!("{}.{extension}", key.stem))
     }
@@ -91,7 +96,10 @@ impl Store {
                         // Eviction goes by this time, since mounts often keep no access times.
                         let _ = file.set_modified(SystemTime::now());
                     }
-                    Ok(record.payload.to_vec())
+                    let mut payload = Vec::new();
+                    payload.try_reserve_exact(record.payload.len()).map_err(io::Error::from)?;
+                    payload.extend_from_slice(record.payload);
+                    Ok(payload)
                 })
             });
         match payload {

@@ -35,6 +35,15 @@ fn the_golden_entry_is_what_is_written_and_read() {
     assert_eq!(fs::read(directory.path().join(GOLDEN_PATH)).unwrap(), GOLDEN);
     assert_eq!(store.load(&key, Kind::Binary).unwrap(), b"not a real binary");
 
+    // A mapping of the file itself would raise SIGBUS here.
+    let path = store.path(&key, "bin");
+    let overwritten = super::file::read_entry(&path, Kind::Binary, |_, record| {
+        fs::write(&path, "").unwrap();
+        Ok(record.payload.to_vec())
+    });
+    assert_eq!(overwritten.unwrap(), b"not a real binary");
+
+    store.save(&key, Kind::Binary, b"not a real binary");
     fs::copy(store.path(&key, "bin"), store.path(&key, "verdict")).unwrap();
     assert_eq!(store.load(&key, Kind::Verdict), None);
 }

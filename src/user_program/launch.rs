@@ -144,9 +144,7 @@ impl<'a, const D: usize> Launch<'a, D> {
                 })?;
             }
             context.queue().launch(object, &grid, work_group)
-        })?;
-        context.cache().note_geometry(&kernel.program.entry, kernel.index, &grid, work_group);
-        Ok(())
+        })
     }
 }
 

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use crate::cache::{Entry, Recipe};
 use crate::context::Context;
+use crate::driver::allow_division_by_zero_in_kernels;
 use crate::error::{Error, Result};
 use crate::store::{Digest, digest};
 
@@ -83,6 +84,9 @@ impl Context {
     /// Finds a program of your own in memory or on disk, or else compiles it. If that fails,
     /// [`Error::Build`] holds the compiler's log.
     pub fn program(&self, source: &ProgramSource) -> Result<Program> {
+        if self.device().is_cpu() {
+            allow_division_by_zero_in_kernels();
+        }
         let ProgramSource { name, text, options, digest } = source;
         let recipe = Recipe { name, text, options, entry_point: None, rewrite: None };
         Ok(Program { entry: self.cache().get_user(*digest, &recipe)?, context: self.clone() })

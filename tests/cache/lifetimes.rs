@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::sync::{Barrier, OnceLock};
 use std::thread;
 
-use kilnblas::{Context, GemmCl, Matrix};
+use kilnblas::{Context, GemmCl, Matrix, ProgramSource, Vector};
 use ndarray::array;
 use serde_json::Value;
 
@@ -88,6 +88,36 @@ fn a_binary_can_be_fetched_while_another_context_runs_the_same_kernel() {
     });
     for queue in ["own", "shared"] {
         assert_eq!(sandbox.job(queue).env("KILNBLAS_DISK_CACHE", "off").run().result, true);
+    }
+}
+
+/// PoCL aborts if a launch on a wider grid than any before starts while another is running.
+#[test]
+fn contexts_may_run_one_kernel_on_different_grids() {
+    let sandbox = Sandbox::new(|queue| {
+        let text = "kernel void spin(global float* x, int turns) {
+            if (get_global_id(0) == 0) while (turns--) *(volatile global float*)x += 1;
+        }";
+        let source = ProgramSource::new("spin", text, "").unwrap();
+        let mut runners = [(); 2].map(|()| {
+            let ctx = Context::new().unwrap();
+            assert!(queue == "own" || !ctx.raw_queue().is_null());
+            (
+                ctx.program(&source).unwrap().kernel("spin").unwrap(),
+                Vector::<f32>::zeros(&ctx, [1]).unwrap(),
+            )
+        });
+        for width in 1..=20 {
+            let (spin, x) = &mut runners[width % 2];
+            // SAFETY: the kernel writes the one element.
+            unsafe { spin.launch([width]).work_group([1]).array_mut(x).value(500_000).run() }
+                .unwrap();
+        }
+        runners.map(|(_, x)| x.to_vec().unwrap()[0]).into()
+    });
+    for queue in ["own", "shared"] {
+        let report = sandbox.job(queue).env("POCL_MAX_PTHREAD_COUNT", "4").run();
+        assert_eq!(report.result, Value::from([5e6, 5e6]));
     }
 }
 

@@ -16,4 +16,5 @@ mod memory;
 mod own_programs;
 mod process_state;
 mod processes;
+mod sharing;
 mod warming;

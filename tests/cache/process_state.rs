@@ -2,7 +2,7 @@
 
 use std::{fs, mem, ptr};
 
-use kilnblas::{Context, Matrix};
+use kilnblas::{Context, Matrix, ProgramSource, Vector};
 use serde_json::Value;
 
 use crate::jobs::multiply;
@@ -47,6 +47,41 @@ fn the_program_keeps_its_signals() {
         let job = sandbox.job("multiply").env("POCL_SIGFPE_HANDLER", is_early);
         job.env("KILNBLAS_DISK_CACHE", disk_cache).env("POCL_KERNEL_CACHE", "0").run();
     }
+}
+
+#[test]
+fn the_loaders_lists_stay_whole() {
+    const LAYERS: &str = "/no/first.so:/no/second.so:/no/third.so";
+    let sandbox = Sandbox::new(|_| {
+        kilnblas::devices().unwrap();
+        std::env::var("OPENCL_LAYERS").unwrap().into()
+    });
+    let job = sandbox.job("list").faults("cut-list").env("OPENCL_LAYERS", LAYERS);
+    assert_eq!(job.run().result, LAYERS);
+}
+
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn a_kernel_may_divide_by_zero_and_the_program_may_not() {
+    use std::os::unix::process::ExitStatusExt;
+    let sandbox = Sandbox::new(|_| {
+        let ctx = Context::new().unwrap();
+        let text = "kernel void divide(global int* x, int by) { *x /= by; }";
+        let program = ctx.program(&ProgramSource::new("divide", text, "").unwrap()).unwrap();
+        let (divide, mut x) = (program.kernel("divide"), Vector::<f32>::zeros(&ctx, [1]).unwrap());
+        // SAFETY: the kernel writes the one element.
+        unsafe { divide.unwrap().launch([1]).array_mut(&mut x).value(0).run() }.unwrap();
+        ctx.finish().unwrap();
+        println!("the kernel has ended");
+        // SAFETY: it changes only the registers that are named.
+        unsafe {
+            std::arch::asm!("div {0:e}", in(reg) 0, inout("eax") 7 => _, inout("edx") 0 => _)
+        };
+        Value::Null
+    });
+    let output = sandbox.job("divide").spawn().wait_with_output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stdout).contains("the kernel has ended"));
+    assert_eq!(output.status.signal(), Some(libc::SIGFPE));
 }
 
 #[cfg(all(target_arch = "x86_64", target_env = "gnu"))]

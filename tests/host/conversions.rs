@@ -25,6 +25,32 @@ fn any_view_goes_to_the_device_and_back() -> Result<(), Error> {
 }
 
 #[test]
+fn any_strides_are_read_right() -> Result<(), Error> {
+    const LENGTH: usize = 200_000;
+    let values: Vec<f32> = (0..LENGTH).map(|index| index as f32).collect();
+    let whole = DeviceArray::from_slice(Context::shared()?, [LENGTH], &values)?;
+    let mut random = fastrand::Rng::with_seed(7);
+    for _ in 0..300 {
+        let shape = [(); 4].map(|()| random.usize(1..7));
+        let strides = [(); 4].map(|()| random.isize(-9..10) * 10_isize.pow(random.u32(..4)));
+        let reaches = [0, 1, 2, 3].map(|axis| (shape[axis] as isize - 1) * strides[axis]);
+        let lowest = reaches.iter().map(|reach| -reach.min(&0)).sum::<isize>() as usize;
+        let highest =
+            LENGTH - 1 - reaches.iter().map(|reach| reach.max(&0)).sum::<isize>() as usize;
+        let offset = [lowest, highest, random.usize(lowest..=highest)][random.usize(..3)];
+        let expected = ndarray::Array4::from_shape_fn(shape, |index| {
+            let steps = <[usize; 4]>::from(index).into_iter().zip(strides);
+            (offset as isize + steps.map(|(at, stride)| at as isize * stride).sum::<isize>()) as f32
+        });
+        assert!(whole.strided(offset, shape, strides)?.to_vec()?.iter().eq(&expected));
+        let ([_, shape @ ..], [_, strides @ ..]) = (shape, strides);
+        let first = whole.strided(offset, shape, strides)?.to_ndarray()?;
+        assert_eq!(first, expected.slice(s![0, .., .., ..]), "{offset} {strides:?}");
+    }
+    Ok(())
+}
+
+#[test]
 fn numbers_and_broadcasts_convert() -> Result<(), Error> {
     let number = DeviceArray::from_ndarray(Context::shared()?, &arr0(5.0_f32))?;
     assert_eq!(number.to_ndarray()?, arr0(5.0));

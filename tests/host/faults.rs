@@ -3,7 +3,7 @@
 use std::sync::Barrier;
 use std::thread;
 
-use kilnblas::{Context, Error, GemmCl};
+use kilnblas::{Context, Error, GemmCl, Vector, f16};
 use ndarray::{Array2, Axis, s};
 use serde_json::json;
 
@@ -33,6 +33,29 @@ fn a_product_ten_times_the_bound_stays_within_it() {
     let peak = report.driver["peak_buffer_bytes"].as_u64().unwrap();
     assert!((BOUND / 4..=BOUND).contains(&peak), "{peak}");
     assert_eq!(report.driver["live_handles"], 0);
+}
+
+#[test]
+fn zeros_are_filled_in_wide_and_bounded_pieces() {
+    let sandbox = Sandbox::new(|_| {
+        let context = Context::new().unwrap();
+        for length in [0, 3, 513, 100_001, (1 << 27) + 1003] {
+            // The driver tends to hand the same memory out again.
+            drop(Vector::from_slice(
+                &context,
+                [length % 200_000],
+                &vec![f16::ONE; length % 200_000],
+            ));
+            let zeros = Vector::<f16>::zeros(&context, [length]).unwrap();
+            let end = zeros.view().slice(0, length.saturating_sub(200_000)..).unwrap();
+            assert!(end.to_vec().unwrap().iter().all(|value| value.to_bits() == 0));
+        }
+        json!(null)
+    });
+    let counts = sandbox.job("fill").run().driver;
+    assert!(
+        counts["narrow_fill_bytes"].as_u64().unwrap() < 64 && counts["largest_fill"] == 1 << 28
+    );
 }
 
 #[test]

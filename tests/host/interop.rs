@@ -94,6 +94,27 @@ fn events_order_work_across_queues() -> Result<(), Error> {
 }
 
 #[test]
+fn a_queue_that_is_held_back_holds_up_no_call() -> Result<(), Error> {
+    let application = Application::new();
+    let [held, free] = [(); 2].map(|()| guest(application.queue(0).get()).unwrap());
+    let a = Matrix::from_slice(&held, [2, 2], &[1.0_f32, 2.0, 3.0, 4.0])?;
+    let mut c = Matrix::zeros(&held, [2, 2])?;
+    let gate = Event::new(create_user_event(application.0.get()).unwrap());
+    // SAFETY: the event is live.
+    unsafe { held.queue_after(&[gate.get()]) }?;
+
+    // More commands and dropped arrays than a queue of the library's own may hold.
+    (0..5000).try_for_each(|_| held.gemm(1.0, &a, &a, 0.0, &mut c))?;
+    (0..5).try_for_each(|_| Matrix::<f32>::zeros(&held, [2048, 2560]).map(drop))?;
+    let ones = ndarray::Array2::<f32>::ones((3, 3));
+    assert_eq!(ones.gemm_cl_on(&free, &ones)?, 3.0 * &ones);
+
+    set_user_event_status(gate.get(), CL_COMPLETE).unwrap();
+    assert_eq!(c.to_vec()?, [7.0, 10.0, 15.0, 22.0]);
+    Ok(())
+}
+
+#[test]
 fn unusable_handles_are_refused_with_the_reason() -> Result<(), Error> {
     let (application, stranger) = (Application::new(), Application::new());
     let context = guest(application.queue(0).get())?;

@@ -5,6 +5,8 @@ mod cases;
 mod conversions;
 mod faults;
 mod interop;
+#[cfg(target_os = "linux")]
+mod limits;
 #[path = "../support/mod.rs"]
 mod support;
 mod views;

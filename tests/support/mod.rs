@@ -56,6 +56,10 @@ impl Sandbox {
 
     /// A command that has this cache, and of the caller's settings only the device.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        if env::var_os("OCL_ICD_FILENAMES").is_some() {
+            // Khronos's loader has that list cut short while another thread is starting it.
+            let _ = kilnblas::devices();
+        }
         let mut command = Command::new(program);
         for (name, _) in env::vars_os() {
             if name.as_encoded_bytes().starts_with(b"KILNBLAS_") && name != "KILNBLAS_DEVICE" {
@@ -95,7 +99,7 @@ impl Job<'_> {
 
     /// Any of `no-platform`, `no-device`, `no-f64`, `other-driver`, `other-platform`,
     /// `failed-allocation`, `failed-build`, `failed-kernel`, `failed-launch`, `late-launch` (which
-    /// spares launches before the first read), `no-binary`, `rejected-binary` and `small-gpu`,
+    /// spares launches before the first read), `cut-list`, `no-binary`, `rejected-binary` and `small-gpu`,
     /// which makes the device pose as a GPU of no vendor, with 256 work-items and 32 KiB.
     pub fn faults(self, names: &str) -> Self {
         self.env("SHIM_FAULTS", names)

@@ -30,7 +30,8 @@ enum {
 #define COUNTERS(X) \
     X(live_handles) X(allocations) X(launches) X(kernels_created) X(programs_from_source) \
     X(programs_from_binary) X(unknown_binaries) X(binary_queries) X(early_binary_queries) \
-    X(source_queries) X(peak_buffer_bytes) X(scheduled_failures)
+    X(source_queries) X(peak_buffer_bytes) X(scheduled_failures) X(bytes_read) \
+    X(most_unwaited_launches) X(narrow_fill_bytes) X(largest_fill)
 #define DEFINE(name) static atomic_long name;
 COUNTERS(DEFINE)
 static atomic_long unfinished_launches, reads, buffer_bytes;
@@ -115,16 +116,22 @@ COUNTED(Event)
 #define QUEUES(name, event) int name(PARAMETERS) { return queued(FORWARD(int), event); }
 QUEUES(clEnqueueWriteBuffer, a8)
 QUEUES(clEnqueueCopyBuffer, a8)
-QUEUES(clEnqueueFillBuffer, a8)
 QUEUES(clEnqueueWriteBufferRect, a13)
 QUEUES(clEnqueueCopyBufferRect, a12)
 QUEUES(clEnqueueUnmapMemObject, a5)
 QUEUES(clEnqueueMarkerWithWaitList, a3)
 QUEUES(clEnqueueBarrierWithWaitList, a3)
 
-#define READS(name, event) int name(PARAMETERS) { ++reads; return queued(FORWARD(int), event); }
-READS(clEnqueueReadBuffer, a8)
-READS(clEnqueueReadBufferRect, a13)
+int clEnqueueFillBuffer(PARAMETERS) {
+    if (a3 < 16) narrow_fill_bytes += a5;
+    if ((long)a5 > largest_fill) largest_fill = a5;
+    return queued(FORWARD(int), a8);
+}
+
+#define READS(name, bytes, event) \
+    int name(PARAMETERS) { ++reads; bytes_read += bytes; return queued(FORWARD(int), event); }
+READS(clEnqueueReadBuffer, a4, a8)
+READS(clEnqueueReadBufferRect, ((size_t*)a5)[0] * ((size_t*)a5)[1] * ((size_t*)a5)[2], a13)
 
 void* clEnqueueMapBuffer(PARAMETERS) {
     void* memory = FORWARD(void*);
@@ -167,7 +174,7 @@ int clEnqueueNDRangeKernel(PARAMETERS) {
     if (code) return code;
     if (fault("failed-launch") || (reads && fault("late-launch"))) return OUT_OF_RESOURCES;
     ++launches;
-    ++unfinished_launches;
+    if (++unfinished_launches > most_unwaited_launches) most_unwaited_launches = unfinished_launches;
     return queued(FORWARD(int), a8);
 }
 
@@ -284,6 +291,9 @@ static int answer(const char* text, size_t size, void* value, size_t* length) {
 }
 
 int clGetPlatformIDs(PARAMETERS) {
+    // Khronos's loader splits its lists in place.
+    char* list = fault("cut-list") ? getenv("OPENCL_LAYERS") : NULL;
+    while (list && (list = strchr(list, ':'))) *list++ = 0;
     return fault("no-platform") ? PLATFORM_NOT_FOUND : FORWARD(int);
 }
 

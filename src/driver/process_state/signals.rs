@@ -3,6 +3,8 @@
 use std::ffi::{CStr, c_int, c_void};
 use std::{mem, ptr};
 
+use super::division;
+
 /// Parts of the file names of drivers and compilers, which the program may have loaded itself.
 const DRIVER_LIBRARIES: [&str; 4] = ["llvm", "clang", "pocl", "opencl"];
 
@@ -56,9 +58,7 @@ impl Handlers {
 
     fn is_a_drivers(&self, handler: libc::sighandler_t) -> bool {
         let Some(library) = library_of(handler) else { return false };
-        // SAFETY: the name lives as long as the library, whose handler is installed.
-        let path = unsafe { CStr::from_ptr(library) }.to_string_lossy().to_lowercase();
-        let name = path.rsplit('/').next().unwrap_or_default();
+        let name = file_of(handler);
         // The executable has no entry by its name.
         name.contains(".so")
             && (!self.libraries.contains(&library)
@@ -73,6 +73,9 @@ impl Drop for Handlers {
                 && now.sa_sigaction != before.sa_sigaction
                 && self.is_a_drivers(now.sa_sigaction)
             {
+                if *signal == libc::SIGFPE && file_of(now.sa_sigaction).contains("pocl") {
+                    division::remember(now);
+                }
                 // SAFETY: this is the action that the program had.
                 unsafe { libc::sigaction(*signal, before, ptr::null_mut()) };
             }
@@ -98,6 +101,13 @@ fn library_of(code: usize) -> Option<*const libc::c_char> {
         libc::dladdr(ptr::without_provenance(code), &mut found);
         (!found.dli_fname.is_null()).then_some(found.dli_fname)
     }
+}
+
+/// The name of that file, in lower case and without its directory.
+fn file_of(handler: libc::sighandler_t) -> String {
+    // SAFETY: the name lives as long as the library, whose handler is installed.
+    let path = library_of(handler).map(|name| unsafe { CStr::from_ptr(name) }.to_string_lossy());
+    path.unwrap_or_default().rsplit('/').next().unwrap_or_default().to_lowercase()
 }
 
 fn loaded_libraries() -> Vec<*const libc::c_char> {

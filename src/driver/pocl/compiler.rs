@@ -1,0 +1,71 @@
+//! When PoCL compiles, and whether it has the memory to.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashSet;
+use std::hint::black_box;
+
+use crate::error::{Error, Result};
+
+/// PoCL has other code for grids at least this wide.
+const WIDE_GRID: usize = 65535;
+const MOST_SHAPES: usize = 1024;
+
+/// What PoCL makes a kernel's machine code for, at the first such launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Shape {
+    /// The work-group, or else the grid from which PoCL chooses one.
+    size: Result<[usize; 3], [usize; 3]>,
+    is_wide: bool,
+}
+
+/// The shapes in which a kernel has been launched.
+#[derive(Debug, Default)]
+pub struct CompiledShapes {
+    last: Cell<Option<Shape>>,
+    all: RefCell<HashSet<Shape>>,
+}
+
+/// A size along three axes.
+pub fn padded(size: &[usize]) -> [usize; 3] {
+    std::array::from_fn(|axis| size.get(axis).copied().unwrap_or(1))
+}
+
+impl CompiledShapes {
+    /// The shape of a launch, if it is new.
+    pub fn missing(&self, global: &[usize], local: Option<&[usize]>) -> Option<Shape> {
+        let is_wide = global.iter().any(|&width| width >= WIDE_GRID);
+        let shape = Shape { size: local.map(padded).ok_or_else(|| padded(global)), is_wide };
+        (self.last.get() != Some(shape) && !self.all.borrow().contains(&shape)).then_some(shape)
+    }
+
+    pub fn insert(&self, shape: Shape) {
+        let mut all = self.all.borrow_mut();
+        if all.len() == MOST_SHAPES {
+            all.clear();
+        }
+        all.insert(shape);
+        self.last.set(Some(shape));
+    }
+}
+
+/// Work of the compiler's, and the MiB that must be free for it.
+#[derive(Clone, Copy)]
+pub enum Stage {
+    /// The first build loads the library of built-in functions, which takes 130 MiB.
+    Source = 160,
+    MachineCode = 48,
+    /// PoCL makes machine code, and then writes to a block of 256 MiB without checking that it got it.
+    BinaryQuery = 304,
+}
+
+/// LLVM ends the process when an allocation fails, or throws through PoCL, whose locks then stay
+/// held. Neither can be caught, so the memory is asked for first.
+pub fn require_headroom(stage: Stage) -> Result<()> {
+    let mebibytes = stage as usize;
+    black_box(&mut Vec::<u8>::new()).try_reserve_exact(mebibytes << 20).map_err(|_| {
+        Error::too_large(format!(
+            "PoCL's compiler needs {mebibytes} MiB of free memory; free some arrays, or raise the \
+             process's limit (ulimit -v)"
+        ))
+    })
+}

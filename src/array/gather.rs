@@ -1,8 +1,7 @@
 //! Reading a view's elements without the gaps between them.
 
-use super::zeroed_vec;
 use crate::driver::{Buffer, Queue, Rectangle};
-use crate::element::Element;
+use crate::element::{Element, zeroed_vec};
 use crate::error::Result;
 use crate::layout::Layout;
 

@@ -2,7 +2,7 @@
 
 use std::ffi::{CString, c_void};
 use std::mem::{self, ManuallyDrop};
-use std::ptr;
+use std::{io, ptr};
 
 use opencl3::error_codes::{CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS};
 use opencl3::kernel as cl_kernel;
@@ -44,10 +44,27 @@ const SHORTAGES: [&str; 10] = [
     "resource temporarily unavailable",
 ];
 
+/// Whether an error of the operating system's says the same.
+fn is_system_shortage(error: &io::Error) -> bool {
+    use io::ErrorKind::{FileTooLarge, OutOfMemory, QuotaExceeded, StorageFull};
+    #[cfg(unix)]
+    if matches!(error.raw_os_error(), Some(libc::EMFILE | libc::ENFILE)) {
+        return true;
+    }
+    matches!(error.kind(), FileTooLarge | OutOfMemory | QuotaExceeded | StorageFull)
+}
+
 /// The error for a build that failed with this log, which may quote the source.
-fn refusal(name: &str, source: &str, log: String) -> Error {
+fn refusal(name: &str, source: &str, mut log: String, last_error: &io::Error) -> Error {
     let (said, quoted) = (log.to_lowercase(), source.to_lowercase());
-    if SHORTAGES.iter().any(|words| said.contains(words) && !quoted.contains(words)) {
+    // When PoCL cannot write its files, the log says only that the build failed.
+    let is_unexplained = !said.contains("error") && is_system_shortage(last_error);
+    if is_unexplained {
+        log += &format!("\n{last_error}");
+    }
+    if is_unexplained
+        || SHORTAGES.iter().any(|words| said.contains(words) && !quoted.contains(words))
+    {
         return Error::too_large(format!(
             "the OpenCL compiler ran short of memory, disk space or files while building {name}; \
              free some and try again:\n{log}"
@@ -87,14 +104,16 @@ impl Queue {
         let (device, options) = (self.device.id, c_string("options", options)?);
         // If a C++ exception passes through the driver, releasing the program would hang on its lock.
         let program = ManuallyDrop::new(program);
-        let built =
-            compiling(|| cl::build_program(program.0, &[device], &options, None, ptr::null_mut()));
+        let (built, last_error) = compiling(|| {
+            let built = cl::build_program(program.0, &[device], &options, None, ptr::null_mut());
+            (built, io::Error::last_os_error())
+        });
         let program = ManuallyDrop::into_inner(program);
         match built {
             Ok(()) => Ok(program),
             Err(CL_BUILD_PROGRAM_FAILURE | CL_INVALID_BUILD_OPTIONS) => {
                 let log = cl::get_program_build_data(program.0, device, cl::CL_PROGRAM_BUILD_LOG);
-                Err(refusal(name, source, text(log)))
+                Err(refusal(name, source, text(log), &last_error))
             }
             Err(code) => Err(failed("clBuildProgram")(code)),
         }
@@ -206,8 +225,9 @@ mod tests {
 
     #[test]
     fn a_log_that_blames_the_machine_is_no_fault_of_the_source() {
-        let refused = |source, log: &str| refusal("k", source, log.into());
-        for log in ["LLVM ERROR: out of memory", "ld: a.so: No space left on device"] {
+        let full = io::ErrorKind::StorageFull.into();
+        let refused = |source, log: &str| refusal("k", source, log.into(), &full);
+        for log in ["LLVM ERROR: out of memory", "error: No space left on device", "it failed"] {
             assert!(matches!(refused("kernel", log), Error::TooLarge { .. }), "{log}");
         }
         for (source, log) in [

@@ -87,9 +87,23 @@ fn a_build_without_memory_is_an_error_and_succeeds_later() {
         }
         json!([refusals > 0, x.to_vec().unwrap()])
     });
-    if kilnblas::devices().unwrap().iter().any(|it| it.platform_version.contains("PoCL")) {
-        assert_eq!(sandbox.job("build").own_driver_cache().run().result, json!([true, [1.0]]));
-    }
+    assert_eq!(sandbox.job("build").own_driver_cache().run().result, json!([true, [1.0]]));
+}
+
+#[test]
+fn a_build_that_cannot_write_its_files_does_not_blame_the_source() {
+    let sandbox = Sandbox::new(|_| {
+        let ctx = Context::builder().device("pocl").build().unwrap();
+        let source = ProgramSource::new("nothing", "kernel void nothing() {}", "").unwrap();
+        let limit = libc::rlimit { rlim_cur: 0, rlim_max: libc::RLIM_INFINITY };
+        // SAFETY: the calls take plain values.
+        unsafe {
+            libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+            libc::setrlimit(libc::RLIMIT_FSIZE, &limit);
+        }
+        matches!(ctx.program(&source), Err(Error::TooLarge { .. })).into()
+    });
+    assert_eq!(sandbox.job("build").own_driver_cache().run().result, true);
 }
 
 #[test]

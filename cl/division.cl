@@ -13,7 +13,7 @@ INLINE Divisor divisor(Number d) {
 #else
     bool mostly_real = fabs(d.x) >= fabs(d.y);
     Real larger = mostly_real ? d.x : d.y, smaller = mostly_real ? d.y : d.x;
-    Real ratio = smaller == 0 ? 0 : smaller / larger;
+    Real ratio = smaller / (smaller == 0 ? 1 : larger);
     Number turn = mostly_real ? (Number)(1, -ratio) : (Number)(ratio, -1);
     return (Divisor){turn, smaller * ratio + larger};
 #endif

@@ -72,6 +72,15 @@ INLINE void rotate_pair(const Rule* rule, Lanes* x, Lanes* y) {
     *y = swaps ? old_x : scale_lanes(rule->yx, old_x) + scale_lanes(rule->yy, old_y);
 }
 
+// A short pack is filled with its first element, since a zero times an infinite factor is invalid.
+INLINE Lanes fetch_filled(const global input_t* p, long stride, int count, bool wide) {
+    Unpacked pack = {fetch(p, stride, count, wide)};
+    if (count < WIDTH) {
+        UNROLL for (int w = 1; w < WIDTH; w++) pack.at[w] = w < count ? pack.at[w] : pack.at[0];
+    }
+    return pack.lanes;
+}
+
 // Applies the rule to `packs` packs of `count` elements, `step` elements apart.
 INLINE void apply(const Rule* rule, global input_t* x, global input_t* y, global output_t* z,
                   long4 strides, int wide, int packs, int step, int count) {
@@ -80,13 +89,13 @@ INLINE void apply(const Rule* rule, global input_t* x, global input_t* y, global
     if (rule->reads_x) {
         if (packs > 1) read_ahead(x, packs);
         UNROLL for (int d = 0; d < DEPTH; d++) {
-            if (d < packs) xs[d] = fetch(x + d * step, strides.x, count, wide & WIDE_X);
+            if (d < packs) xs[d] = fetch_filled(x + d * step, strides.x, count, wide & WIDE_X);
         }
     }
     if (rule->reads_y) {
         if (packs > 1) read_ahead(y, packs);
         UNROLL for (int d = 0; d < DEPTH; d++) {
-            if (d < packs) ys[d] = fetch(y + d * step, strides.y, count, wide & WIDE_Y);
+            if (d < packs) ys[d] = fetch_filled(y + d * step, strides.y, count, wide & WIDE_Y);
         }
     }
     UNROLL for (int d = 0; d < DEPTH; d++) {

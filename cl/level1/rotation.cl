@@ -16,11 +16,12 @@ INLINE void givens(global Real* a, global Real* b, global Real* c, global Real* 
     bool f_leads = fabs(f) > fabs(g);
     Real lead = f_leads ? f : g;
     // One of the two becomes 1, so the squares stay in range and r takes the sign of the larger.
-    f /= lead;
-    g /= lead;
+    Real unit = isinf(lead) ? copysign((Real)1, lead) : lead;
+    f /= unit;
+    g /= unit;
     Real length = sqrt(f * f + g * g), cosine = f / length, sine = g / length;
-    *a = lead * length;
-    *b = f_leads ? sine : cosine != 0 ? 1 / cosine : 1;
+    *a = unit * length;
+    *b = f_leads ? sine : 1 / (cosine != 0 ? cosine : 1);
     *c = cosine;
     *s = sine;
 }
@@ -47,8 +48,11 @@ INLINE void modified_givens(global Real* d1, global Real* d2, global Real* x1, R
         return;
     }
     bool x_leads = fabs(q1) > fabs(q2);
-    Real h11 = x_leads ? 1 : p1 / p2, h12 = x_leads ? p2 / p1 : 1;
-    Real h21 = x_leads ? -y1 / *x1 : -1, h22 = x_leads ? 1 : *x1 / y1;
+    // The operands are chosen first, since the quotients that are not wanted may divide by zero.
+    Real p_ratio = (x_leads ? p2 : p1) / (x_leads ? p1 : p2);
+    Real ratio = (x_leads ? y1 : *x1) / (x_leads ? *x1 : y1);
+    Real h11 = x_leads ? 1 : p_ratio, h12 = x_leads ? p_ratio : 1;
+    Real h21 = x_leads ? -ratio : -1, h22 = x_leads ? 1 : ratio;
     Real u = x_leads ? 1 - h12 * h21 : 1 + h11 * h22;
     if (*d1 < 0 || (x_leads ? !(u > 0) : q2 < 0)) {
         param[0] = -1;
@@ -92,11 +96,14 @@ INLINE void givens(global input_t* a, global input_t* b, global Real* c, global 
         phase /= f_length;
         f_length *= larger_part(f) / unit;
     }
+    Number given = g;
     g /= unit;
     Real length = sqrt(f_length * f_length + squared(g));
-    *c = f_length / length;
+    *c = is_zero(f) ? 0 : f_length / length;
     store_input(s, multiply(phase, conjugate_if(true, g)) / length);
-    store_input(a, phase * length * unit);
+    if (!is_zero(f)) store_input(a, phase * length * unit);
+    else if (given.x == 0 || given.y == 0) store_input(a, from_real(fabs(given.x + given.y)));
+    else store_input(a, from_real(length * unit));
 }
 
 #endif

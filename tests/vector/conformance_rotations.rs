@@ -51,13 +51,25 @@ fn our_rotg<T: Number<Real: Number>>(context: &Context, a: T, b: T) -> [T; 4] {
     [a, b, T::from_wide(c.to_vec().unwrap()[0].to_wide()), s]
 }
 
+/// The same for an a and b that are not zero. Complex ones go by the definition, as the BLAS at hand
+/// may be OpenBLAS 0.3.24 to 0.3.26, which divides Im r by whatever follows c in memory.
+fn expected_rotg<T: Number<Real: Number>>(a: T, b: T) -> [T; 4] {
+    if T::TYPE.is_complex() {
+        let (f, g) = (a.to_wide(), b.to_wide());
+        let (phase, length) = (f / f.norm(), f.norm().hypot(g.norm()));
+        let (c, s) = (f.norm() / length, phase * g.conj() / length);
+        return [phase * length, g, c.into(), s].map(T::from_wide);
+    }
+    let (mut r, mut z, mut c, mut s) = (a, b, T::zero(), T::zero());
+    let () = blas!(name::<T>("rotg", "rotg"); &mut r, &mut z, &mut c, &mut s);
+    [r, z, c, s]
+}
+
 fn rotg<T: Number<Real: Number>>(context: &Context) {
     let number = |(re, im)| T::from_wide(Complex64::new(re, im));
     let values = [(0.3, 0.1), (-0.4, 2.0), (0.4, -0.7), (5.0, 0.0)].map(number);
     for (a, b) in values.iter().flat_map(|&a| values.map(|b| (a, b))) {
-        let (mut r, mut z, mut c, mut s) = (a, b, real::<T::Real>(0.0), T::zero());
-        let () = blas!(name::<T>("rotg", "rotg"); &mut r, &mut z, &mut c, &mut s);
-        let expected = [r, z, T::from_wide(c.to_wide()), s];
+        let expected = expected_rotg(a, b);
         assert_close(&our_rotg(context, a, b), &expected, &format!("rotg({a:?}, {b:?})"));
 
         // The squares of these leave the range, which older libraries get wrong.
@@ -77,6 +89,13 @@ fn rotg<T: Number<Real: Number>>(context: &Context) {
     assert_eq!(our_rotg(context, b, zero), [b, zero, one, zero]);
     let expected = if T::TYPE.is_complex() { [-b, b, zero, -one] } else { [b, one, zero, one] };
     assert_eq!(our_rotg(context, zero, b), expected);
+
+    let [infinity, minus_infinity] = [f64::INFINITY, f64::NEG_INFINITY].map(real::<T>);
+    assert_eq!(our_rotg(context, zero, infinity)[0], infinity);
+    if !T::TYPE.is_complex() {
+        assert_eq!(our_rotg(context, one, infinity)[..3], [infinity, one, zero]);
+        assert_eq!(our_rotg(context, minus_infinity, one)[0], minus_infinity);
+    }
 }
 
 fn rotm<T: Number + RealElement>() {

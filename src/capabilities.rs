@@ -5,6 +5,9 @@ use std::fmt::{self, Display};
 use crate::element::ElementType;
 use crate::error::{Error, Result};
 
+/// Part of the version of PoCL's platform.
+pub(crate) const POCL: &str = "PoCL";
+
 /// What sort of processor a device is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -89,7 +92,7 @@ impl Device {
     }
 
     pub(crate) fn is_pocl(&self) -> bool {
-        self.platform_version.contains("PoCL")
+        self.platform_version.contains(POCL)
     }
 
     /// The CUDA release of NVIDIA's driver, whose platform version reads `OpenCL 3.0 CUDA 12.4.89`.

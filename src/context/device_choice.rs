@@ -8,12 +8,28 @@ use crate::error::{Error, Result};
 
 /// Every OpenCL device of every platform. The list is empty if a loader is installed but no driver.
 pub fn devices() -> Result<Vec<Device>> {
-    Ok(driver::devices()?.iter().map(|handle| handle.info.clone()).collect())
+    Ok(described(driver::devices()?))
+}
+
+fn described(handles: &[DeviceHandle]) -> Vec<Device> {
+    handles.iter().map(|handle| handle.info.clone()).collect()
 }
 
 pub(super) fn choose(request: Option<&str>) -> Result<&'static DeviceHandle> {
-    let index = pick(&devices()?, request.unwrap_or_default(), local_rank())?;
-    Ok(&driver::devices()?[index])
+    let request = request.unwrap_or_default();
+    let handles = candidates(request)?;
+    Ok(&handles[pick(&described(handles), request, local_rank())?])
+}
+
+/// PoCL is not started if a GPU that comes before it is going to be chosen.
+fn candidates(request: &str) -> Result<&'static [DeviceHandle]> {
+    if ["", "gpu"].contains(&request.trim().to_lowercase().as_str()) {
+        let first = driver::devices_before_pocl()?;
+        if first.iter().any(|it| it.info.kind == DeviceKind::Gpu && !it.info.shares_host_memory) {
+            return Ok(first);
+        }
+    }
+    driver::devices()
 }
 
 /// This process's rank among those on its machine, under Open MPI, MVAPICH, MPICH or Slurm.

@@ -1,6 +1,6 @@
 //! Finding devices and reading their properties.
 
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use opencl3::device::{self as cl, get_device_data, get_device_ids};
 use opencl3::error_codes::{CL_PLATFORM_NOT_FOUND_KHR, DLOPEN_FUNCTION_NOT_AVAILABLE};
@@ -11,7 +11,7 @@ use opencl3::types::{cl_device_id, cl_platform_id};
 
 use super::failed;
 use super::process_state::starting_driver;
-use crate::capabilities::{Device, DeviceKind};
+use crate::capabilities::{Device, DeviceKind, POCL};
 use crate::error::{Error, Result};
 
 /// The files that opencl3 tries before the system's loader, with `;` between them.
@@ -32,9 +32,27 @@ unsafe impl Sync for DeviceHandle {}
 
 /// Every usable device of every platform.
 pub fn devices() -> Result<&'static [DeviceHandle]> {
-    // PoCL: threads that list devices together for the first time see none.
-    static DEVICES: OnceLock<Result<Vec<DeviceHandle>, i32>> = OnceLock::new();
-    let listed = DEVICES.get_or_init(|| starting_driver(list)).as_deref();
+    static DEVICES: Listing = OnceLock::new();
+    list_once(&DEVICES, |_| true)
+}
+
+/// The start of [`devices`], without PoCL's if they come last. PoCL: asking for its devices, of any
+/// kind, starts its threads.
+pub fn devices_before_pocl() -> Result<&'static [DeviceHandle]> {
+    static DEVICES: Listing = OnceLock::new();
+    list_once(&DEVICES, |platform| {
+        !text(get_platform_data(platform, CL_PLATFORM_VERSION)).contains(POCL)
+    })
+}
+
+type Listing = OnceLock<Result<Vec<DeviceHandle>, i32>>;
+
+/// The devices of the platforms up to the last that `is_needed`.
+fn list_once(
+    listing: &'static Listing,
+    is_needed: fn(cl_platform_id) -> bool,
+) -> Result<&'static [DeviceHandle]> {
+    let listed = listing.get_or_init(|| starting_driver(|| list(is_needed))).as_deref();
     listed.map_err(|&code| match std::env::var_os(LOADER_VARIABLE) {
         Some(value) if code == DLOPEN_FUNCTION_NOT_AVAILABLE => Error::setting(
             LOADER_VARIABLE,
@@ -58,7 +76,10 @@ fn named_loader_is_missing() -> bool {
         .is_some_and(|paths| !paths.to_str().is_some_and(|paths| paths.split(';').any(loads)))
 }
 
-fn list() -> Result<Vec<DeviceHandle>, i32> {
+fn list(is_needed: fn(cl_platform_id) -> bool) -> Result<Vec<DeviceHandle>, i32> {
+    // PoCL: threads that list devices together for the first time see none.
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let _turn = ONE_AT_A_TIME.lock();
     #[cfg(unix)]
     if named_loader_is_missing() {
         return Err(DLOPEN_FUNCTION_NOT_AVAILABLE);
@@ -68,7 +89,8 @@ fn list() -> Result<Vec<DeviceHandle>, i32> {
         other => other?,
     };
     let mut found = Vec::new();
-    for platform in platforms {
+    let needed = platforms.iter().rposition(|&it| is_needed(it)).map_or(0, |last| last + 1);
+    for &platform in &platforms[..needed] {
         // One broken platform must not hide the others.
         for id in get_device_ids(platform, cl::CL_DEVICE_TYPE_ALL).unwrap_or_default() {
             if number(id, cl::CL_DEVICE_AVAILABLE) != 0 {

@@ -18,7 +18,7 @@ mod queue;
 mod rectangle;
 
 pub use buffer::Buffer;
-pub use devices::{DeviceHandle, devices};
+pub use devices::{DeviceHandle, devices, devices_before_pocl};
 pub use lend::{Loan, host_layout};
 pub use pinned::{Pinned, Workspace};
 pub use process_state::allow_division_by_zero_in_kernels;

@@ -1,5 +1,5 @@
-/* The Fortran interface of kilnblas, for callers in C: that of reference BLAS 3.11, with 32-bit
- * integers and gfortran's conventions.
+/* The Fortran interface of kilnblas, for callers in C: that of reference BLAS 3.11 and a few
+ * extensions, with 32-bit integers and gfortran's conventions.
  *
  * Matrices are column-major. A void pointer points to complex numbers, each a real part and then an
  * imaginary part. The hidden lengths of the character arguments are never read. */
@@ -304,6 +304,47 @@ void ctrsm_(const char *side, const char *uplo, const char *trans, const char *d
     const void *alpha, const void *a, const int *lda, void *b, const int *ldb);
 void ztrsm_(const char *side, const char *uplo, const char *trans, const char *diag, const int *m, const int *n,
     const void *alpha, const void *a, const int *lda, void *b, const int *ldb);
+
+/* Extensions */
+
+/* y = alpha x + beta y */
+void saxpby_(const int *n, const float *alpha, const float *x, const int *incx, const float *beta, float *y,
+    const int *incy);
+void daxpby_(const int *n, const double *alpha, const double *x, const int *incx, const double *beta, double *y,
+    const int *incy);
+void caxpby_(const int *n, const void *alpha, const void *x, const int *incx, const void *beta, void *y,
+    const int *incy);
+void zaxpby_(const int *n, const void *alpha, const void *x, const int *incx, const void *beta, void *y,
+    const int *incy);
+
+/* B = alpha op(A), for an A of rows x columns. The layout is "C" for column-major or "R" for row-major. */
+void somatcopy_(const char *layout, const char *trans, const int *rows, const int *columns, const float *alpha,
+    const float *a, const int *lda, float *b, const int *ldb);
+void domatcopy_(const char *layout, const char *trans, const int *rows, const int *columns, const double *alpha,
+    const double *a, const int *lda, double *b, const int *ldb);
+void comatcopy_(const char *layout, const char *trans, const int *rows, const int *columns, const void *alpha,
+    const void *a, const int *lda, void *b, const int *ldb);
+void zomatcopy_(const char *layout, const char *trans, const int *rows, const int *columns, const void *alpha,
+    const void *a, const int *lda, void *b, const int *ldb);
+
+/* One triangle of C = alpha op(A) op(B) + beta C, under both of its names */
+void sgemmt_(const char *uplo, const char *transa, const char *transb, const int *n, const int *k, const float *alpha,
+    const float *a, const int *lda, const float *b, const int *ldb, const float *beta, float *c, const int *ldc);
+void dgemmt_(const char *uplo, const char *transa, const char *transb, const int *n, const int *k, const double *alpha,
+    const double *a, const int *lda, const double *b, const int *ldb, const double *beta, double *c, const int *ldc);
+void cgemmt_(const char *uplo, const char *transa, const char *transb, const int *n, const int *k, const void *alpha,
+    const void *a, const int *lda, const void *b, const int *ldb, const void *beta, void *c, const int *ldc);
+void zgemmt_(const char *uplo, const char *transa, const char *transb, const int *n, const int *k, const void *alpha,
+    const void *a, const int *lda, const void *b, const int *ldb, const void *beta, void *c, const int *ldc);
+
+void sgemmtr_(const char *uplo, const char *transa, const char *transb, const int *n, const int *k, const float *alpha,
+    const float *a, const int *lda, const float *b, const int *ldb, const float *beta, float *c, const int *ldc);
+void dgemmtr_(const char *uplo, const char *transa, const char *transb, const int *n, const int *k, const double *alpha,
+    const double *a, const int *lda, const double *b, const int *ldb, const double *beta, double *c, const int *ldc);
+void cgemmtr_(const char *uplo, const char *transa, const char *transb, const int *n, const int *k, const void *alpha,
+    const void *a, const int *lda, const void *b, const int *ldb, const void *beta, void *c, const int *ldc);
+void zgemmtr_(const char *uplo, const char *transa, const char *transb, const int *n, const int *k, const void *alpha,
+    const void *a, const int *lda, const void *b, const int *ldb, const void *beta, void *c, const int *ldc);
 
 /* Called with the position of an illegal argument, counted from 1. Define it to replace the default,
  * which prints a line to stderr. The routine then returns without touching its outputs. */

@@ -2,14 +2,35 @@
 
 use std::ffi::c_int;
 use std::ops::Range;
-use std::ptr;
+use std::{ptr, slice};
 
 use kilnblas::BlasElement;
 use ndarray::{
     ArrayBase, ArrayView2, ArrayViewMut2, Axis, Ix2, RawData, ShapeBuilder, StrideShape,
 };
 
-use crate::arguments::{Checked, Illegal, Order, Transpose};
+use crate::checks::{Checked, Illegal};
+use crate::options::{Order, Transpose};
+
+/// A leading dimension, and the least that it may be.
+#[derive(Clone, Copy, Debug)]
+pub struct Leading {
+    value: c_int,
+    least: c_int,
+}
+
+impl Leading {
+    /// OpenBLAS's GEMM accepts 0 for a matrix with no rows, and SciPy passes it.
+    pub fn zero_if_empty(value: c_int) -> Self {
+        Self { value, least: 0 }
+    }
+}
+
+impl From<c_int> for Leading {
+    fn from(value: c_int) -> Self {
+        Self { value, least: 1 }
+    }
+}
 
 /// An array argument, before its dimensions are known.
 #[derive(Clone, Copy, Debug)]
@@ -23,11 +44,15 @@ impl<T> Address<T> {
         Self(start)
     }
 
+    pub fn start(self) -> *mut T {
+        self.0
+    }
+
     /// A vector, as one column. With a negative increment it runs from the far end.
     pub fn vector(self, length: usize, increment: c_int) -> Strided<T> {
         let step = increment as isize;
         let first = self.0.wrapping_offset(-step.min(0) * length.saturating_sub(1) as isize);
-        Strided { first, shape: [length, 1], strides: [step, 0], conjugate: false }
+        Strided { first, shape: [length, 1], strides: [step, 0], conjugate: false, band: None }
     }
 
     pub fn scalar(self) -> Strided<T> {
@@ -39,17 +64,18 @@ impl<T> Address<T> {
         self,
         order: Order,
         shape: [usize; 2],
-        leading: c_int,
+        leading: impl Into<Leading>,
         position: c_int,
     ) -> Checked<Strided<T>> {
+        let Leading { value: leading, least } = leading.into();
         let (run, strides) = match order {
             Order::ColumnMajor => (shape[0], [1, leading as isize]),
             Order::RowMajor => (shape[1], [leading as isize, 1]),
         };
-        if leading < 1 || (leading as usize) < run {
+        if leading < least || (leading as usize) < run {
             return Err(Illegal(position));
         }
-        Ok(Strided { first: self.0, shape, strides, conjugate: false })
+        Ok(Strided { first: self.0, shape, strides, conjugate: false, band: None })
     }
 
     /// `op(A)`, whose shape is given, for a matrix that may be stored transposed.
@@ -58,10 +84,10 @@ impl<T> Address<T> {
         order: Order,
         transpose: Transpose,
         [rows, columns]: [usize; 2],
-        leading: c_int,
+        leading: impl Into<Leading>,
         position: c_int,
     ) -> Checked<Strided<T>> {
-        let stored = if transpose == Transpose::No { [rows, columns] } else { [columns, rows] };
+        let stored = if transpose.swaps_axes() { [columns, rows] } else { [rows, columns] };
         Ok(self.matrix(order, stored, leading, position)?.transposed_by(transpose))
     }
 }
@@ -74,25 +100,51 @@ pub struct Strided<T> {
     pub strides: [isize; 2],
     /// Whether the routine uses the conjugates of the stored elements.
     pub conjugate: bool,
+    band: Option<Band>,
+}
+
+/// The matrix that column-major band storage stands for.
+#[derive(Clone, Copy, Debug)]
+struct Band {
+    rows: usize,
+    /// The diagonals above the main one.
+    above: usize,
 }
 
 impl<T> Strided<T> {
     pub fn transposed_by(mut self, transpose: Transpose) -> Self {
-        if transpose != Transpose::No {
+        if transpose.swaps_axes() {
             self.shape.reverse();
             self.strides.reverse();
         }
-        Self { conjugate: transpose == Transpose::Conjugate, ..self }
+        Self { conjugate: transpose.conjugates(), ..self }
     }
 
     pub fn conjugated_if(self, conjugate: bool) -> Self {
         Self { conjugate, ..self }
     }
 
+    /// The band storage of a matrix with `rows` rows and `above` diagonals above the main one.
+    pub fn banded(self, rows: usize, above: usize) -> Self {
+        Self { band: Some(Band { rows, above }), ..self }
+    }
+
+    /// The rows of a column that exist. The corners of band storage stand for no element, and
+    /// callers need not have allocated them.
+    pub fn stored_rows(&self, column: usize) -> Range<usize> {
+        let Some(Band { rows, above }) = self.band else { return 0..self.shape[0] };
+        above.saturating_sub(column)..self.shape[0].min((rows + above).saturating_sub(column))
+    }
+
+    pub fn address_of(&self, [row, column]: [usize; 2]) -> *mut T {
+        self.first
+            .wrapping_offset(row as isize * self.strides[0] + column as isize * self.strides[1])
+    }
+
     /// Some rows of one column.
     pub fn part(self, rows: Range<usize>, column: usize) -> Self {
-        let distance = rows.start as isize * self.strides[0] + column as isize * self.strides[1];
-        Self { first: self.first.wrapping_offset(distance), shape: [rows.len(), 1], ..self }
+        let first = self.address_of([rows.start, column]);
+        Self { first, shape: [rows.len(), 1], band: None, ..self }
     }
 
     /// One element of a vector.
@@ -108,6 +160,41 @@ impl<T: BlasElement> Strided<T> {
         static ZERO: [f64; 2] = [0.0; 2];
         let first = ptr::from_ref(&ZERO).cast::<T>().cast_mut();
         if alpha.is_zero() { Self { first, strides: [0; 2], ..self } } else { self }
+    }
+
+    /// An element as the routine uses it.
+    pub fn get(&self, at: [usize; 2]) -> T {
+        assert!(at[0] < self.shape[0] && at[1] < self.shape[1]);
+        // SAFETY: see `Address::new`.
+        let mut value = unsafe { self.address_of(at).read_unaligned() };
+        if self.conjugate
+            && let [_, imaginary] =
+                bytemuck::cast_slice_mut::<T, T::Real>(slice::from_mut(&mut value))
+        {
+            *imaginary = -*imaginary;
+        }
+        value
+    }
+
+    /// For an output.
+    pub fn set(&self, at: [usize; 2], value: T) {
+        assert!(at[0] < self.shape[0] && at[1] < self.shape[1]);
+        // SAFETY: see `Address::new`.
+        unsafe { self.address_of(at).write_unaligned(value) }
+    }
+
+    /// The conjugates of a matrix's elements at the same strides, if there is memory for them.
+    pub fn conjugated_copy(&self) -> Option<Vec<T>> {
+        let [down, across] = self.strides.map(isize::unsigned_abs);
+        let [rows, columns] = self.shape.map(|length| length.saturating_sub(1));
+        let mut copy = bytemuck::try_zeroed_vec(rows * down + columns * across + 1).ok()?;
+        let conjugated = self.conjugated_if(true);
+        for column in 0..self.shape[1] {
+            for row in self.stored_rows(column) {
+                copy[row * down + column * across] = conjugated.get([row, column]);
+            }
+        }
+        Some(copy)
     }
 
     pub fn view(&self) -> ArrayView2<'_, T> {

@@ -1,10 +1,19 @@
-//! What must not pass between the caller and this library: panics, and a thread's cancellation.
+//! What must not pass between the caller and this library: panics, a thread's cancellation, and
+//! its floating-point environment.
 
 use std::ffi::c_int;
+use std::hint::black_box;
 
 const PTHREAD_CANCEL_DISABLE: c_int = 1;
 
+/// Room for a `fenv_t`.
+#[repr(C)]
+struct FloatEnvironment([u64; 16]);
+
 unsafe extern "C" {
+    fn feholdexcept(old: *mut FloatEnvironment) -> c_int;
+    fn fesetenv(environment: *const FloatEnvironment) -> c_int;
+    fn fesetround(mode: c_int) -> c_int;
     fn pthread_setcancelstate(state: c_int, old_state: *mut c_int) -> c_int;
 }
 
@@ -34,4 +43,26 @@ impl Drop for Uncancellable {
         // SAFETY: as in `begin`.
         unsafe { pthread_setcancelstate(self.old_state, &mut 0) };
     }
+}
+
+/// Calls `work` rounding to nearest and with no traps, and drops the exception flags that it raises.
+pub fn without_float_traps<R>(work: impl FnOnce() -> R) -> R {
+    const FE_TONEAREST: c_int = 0;
+
+    // The compiler would be free to move arithmetic that it can see past the calls below.
+    #[inline(never)]
+    fn opaquely<R>(work: impl FnOnce() -> R) -> R {
+        black_box(black_box(work)())
+    }
+
+    let mut callers = FloatEnvironment([0; 16]);
+    // SAFETY: there is room for the environment, and the new one is what Rust assumes.
+    unsafe {
+        feholdexcept(&mut callers);
+        fesetround(FE_TONEAREST);
+    }
+    let result = opaquely(work);
+    // SAFETY: `feholdexcept` wrote it.
+    unsafe { fesetenv(&callers) };
+    result
 }

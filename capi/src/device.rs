@@ -3,13 +3,18 @@
 use std::cell::Cell;
 use std::ops::Deref;
 
-use kilnblas::{BlasElement, Context, Error, HostGemm, Matrix, Result, Triangle, View, ViewMut};
+use kilnblas::{
+    BlasElement, Context, DeviceArray, Error, HostGemm, Matrix, Triangle, View, ViewMut,
+};
 use ndarray::{Array2, s};
 
 use crate::arrays::Strided;
 
 /// A triangle comes back in strips. Only their squares on the diagonal need a second copy.
 const STRIP_ROWS: usize = 256;
+
+/// An error is only ever shown, as the reason why the host takes the call.
+pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// The context, for the length of one call.
 pub struct Device {
@@ -31,6 +36,8 @@ pub struct Staged<T> {
     host: Strided<T>,
     /// Device matrices are row-major, so a column-major array is copied as its transpose.
     by_columns: bool,
+    /// Whether the result depends on what the caller's array holds now.
+    was_read: bool,
     copy: Matrix<T>,
 }
 
@@ -66,30 +73,28 @@ impl Device {
         if !matches!(result, Err(Error::Incomplete { .. })) {
             self.has_written.set(result.is_ok());
         }
-        result
+        Ok(result?)
     }
 
     pub fn load<T: BlasElement>(&self, host: Strided<T>) -> Result<Staged<T>> {
         let by_columns = is_by_columns(&host);
         let view = if by_columns { host.view().reversed_axes() } else { host.view() };
-        Ok(Staged { host, by_columns, copy: Matrix::from_ndarray(self.context, &view)? })
+        let copy = Matrix::from_ndarray(self.context, &view)?;
+        Ok(Staged { host, by_columns, was_read: true, copy })
     }
 
-    /// The column-major band storage of a matrix with `rows` rows and `above` diagonals above the
-    /// main one. Its corners stand for no element, and callers need not have allocated them.
-    pub fn load_band<T: BlasElement>(
-        &self,
-        host: Strided<T>,
-        rows: usize,
-        above: usize,
-    ) -> Result<Staged<T>> {
+    /// Band storage, with zeros in its corners.
+    pub fn load_band<T: BlasElement>(&self, host: Strided<T>) -> Result<Staged<T>> {
         let [height, columns] = host.shape;
-        let mut band = Array2::zeros((columns, height));
-        for (column, mut to) in band.rows_mut().into_iter().enumerate().take(rows + above) {
-            let used = above.saturating_sub(column)..height.min(rows + above - column);
-            to.slice_mut(s![used.clone()]).assign(&host.part(used, column).view().column(0));
+        let mut band = host_zeros([columns, height])?;
+        for (column, mut to) in band.rows_mut().into_iter().enumerate() {
+            let rows = host.stored_rows(column);
+            if !rows.is_empty() {
+                to.slice_mut(s![rows.clone()]).assign(&host.part(rows, column).view().column(0));
+            }
         }
-        Ok(Staged { host, by_columns: true, copy: Matrix::from_ndarray(self.context, &band)? })
+        let copy = Matrix::from_ndarray(self.context, &band)?;
+        Ok(Staged { host, by_columns: true, was_read: true, copy })
     }
 
     /// An output whose old values count only if `beta` is not zero.
@@ -99,7 +104,30 @@ impl Device {
         }
         let ([rows, columns], by_columns) = (host.shape, is_by_columns(&host));
         let shape = if by_columns { [columns, rows] } else { [rows, columns] };
-        Ok(Staged { host, by_columns, copy: Matrix::zeros(self.context, shape)? })
+        Ok(Staged { host, by_columns, was_read: false, copy: Matrix::zeros(self.context, shape)? })
+    }
+
+    /// Multiplies by a complex `factor` in full, so that NaN in one part spreads to the other as in
+    /// reference BLAS. `scal` would take a factor with no imaginary part for a real one.
+    pub fn multiply_in_full<T: BlasElement>(
+        &self,
+        factor: T,
+        staged: &mut Staged<T>,
+    ) -> Result<()> {
+        let factor = DeviceArray::from_slice(self.context, [], &[factor])?;
+        let mut product = self.load_scaled(T::zero(), staged.host.conjugated_if(false))?;
+        let factors = factor.view().broadcast(staged.host.shape)?;
+        self.hadamard(staged.matrix(), factors, product.matrix_mut())?;
+        *staged = Staged { was_read: staged.was_read, ..product };
+        Ok(())
+    }
+
+    /// The same for a factor that BLAS skips when it is zero. Returns what is left to apply.
+    pub fn take_in_factor<T: BlasElement>(&self, factor: T, staged: &mut Staged<T>) -> Result<T> {
+        if !T::TYPE.is_complex() || factor.is_zero() {
+            return Ok(factor);
+        }
+        self.multiply_in_full(factor, staged).map(|()| T::one())
     }
 
     /// Waits for the device, and copies an output back.
@@ -109,8 +137,7 @@ impl Device {
         let mut view = if staged.by_columns { view.reversed_axes() } else { view };
         // A kernel's failure shows here, while the host can still take the call.
         self.finish()?;
-        self.has_written.set(true);
-        staged.copy.view().copy_to_ndarray(&mut view)
+        self.overwrite(staged.was_read, || staged.copy.view().copy_to_ndarray(&mut view))
     }
 
     /// The same for one triangle. Another thread may be using the other.
@@ -119,26 +146,51 @@ impl Device {
         staged: Staged<T>,
         triangle: Triangle,
     ) -> Result<()> {
-        let Staged { mut host, by_columns, copy } = staged;
+        let Staged { mut host, by_columns, was_read, copy } = staged;
         let mut view = if by_columns { host.view_mut().reversed_axes() } else { host.view_mut() };
         let (n, is_lower) = (view.nrows(), (triangle == Triangle::Lower) != by_columns);
-        for start in (0..n).step_by(STRIP_ROWS) {
-            let rows = start..n.min(start + STRIP_ROWS);
-            let square = copy.view().block(rows.clone(), rows.clone())?.to_ndarray()?;
-            self.has_written.set(true);
-            for (row, from) in rows.clone().zip(square.rows()) {
-                let part = if is_lower { start..row + 1 } else { row..rows.end };
-                let from = from.slice(s![part.start - start..part.end - start]);
-                view.slice_mut(s![row, part]).assign(&from);
-            }
+        let mut squares = host_zeros([n.min(STRIP_ROWS); 2])?;
+        // The longest strip goes first, so that memory runs out before anything is written.
+        for done in (0..n).step_by(STRIP_ROWS) {
+            let next = n.min(done + STRIP_ROWS);
+            let rows = if is_lower { n - next..n - done } else { done..next };
+            let mut square = squares.slice_mut(s![..rows.len(), ..rows.len()]);
+            copy.view().block(rows.clone(), rows.clone())?.copy_to_ndarray(&mut square)?;
             let beside = if is_lower { 0..rows.start } else { rows.end..n };
-            if !beside.is_empty() {
-                let from = copy.view().block(rows.clone(), beside.clone())?;
-                from.copy_to_ndarray(&mut view.slice_mut(s![rows, beside]))?;
+            let from = copy.view().block(rows.clone(), beside.clone())?;
+            let mut to = view.slice_mut(s![rows.clone(), beside]);
+            self.overwrite(was_read, || from.copy_to_ndarray(&mut to))?;
+            for (row, from) in rows.clone().zip(square.rows()) {
+                let part = if is_lower { rows.start..row + 1 } else { row..rows.end };
+                let from = from.slice(s![part.start - rows.start..part.end - rows.start]);
+                view.slice_mut(s![row, part]).assign(&from);
             }
         }
         Ok(())
     }
+
+    /// Runs a copy to the caller's memory, and notes whether that has lost values which `was_read`.
+    fn overwrite(&self, was_read: bool, copy: impl FnOnce() -> kilnblas::Result<()>) -> Result<()> {
+        let had_written = self.has_written.get();
+        self.has_written.set(had_written || was_read);
+        // A staging buffer that cannot be had is missed before the copy begins.
+        let result = copy();
+        if let Err(
+            Error::TooLarge { .. }
+            | Error::Driver { call: "clCreateBuffer" | "clEnqueueMapBuffer", .. },
+        ) = result
+        {
+            self.has_written.set(had_written);
+        }
+        Ok(result?)
+    }
+}
+
+/// An error where `Array2::zeros` would end the process.
+fn host_zeros<T: BlasElement>(shape @ [rows, columns]: [usize; 2]) -> Result<Array2<T>> {
+    let elements = bytemuck::try_zeroed_vec(rows * columns)
+        .map_err(|()| format!("out of memory for {rows} x {columns} elements on the host"))?;
+    Ok(Array2::from_shape_vec(shape, elements)?)
 }
 
 fn is_by_columns<T>(host: &Strided<T>) -> bool {
@@ -157,14 +209,14 @@ impl<T: BlasElement> Staged<T> {
     }
 
     pub fn vector(&self) -> Result<View<'_, T, 1>> {
-        self.matrix().column(0)
+        Ok(self.matrix().column(0)?)
     }
 
     pub fn vector_mut(&mut self) -> Result<ViewMut<'_, T, 1>> {
-        self.matrix_mut().column(0)
+        Ok(self.matrix_mut().column(0)?)
     }
 
     pub fn scalar_mut(&mut self) -> Result<ViewMut<'_, T, 0>> {
-        self.vector_mut()?.element(0)
+        Ok(self.vector_mut()?.element(0)?)
     }
 }

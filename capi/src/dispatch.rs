@@ -1,19 +1,24 @@
 //! Where each call runs, and what happens when it fails there.
 
 use std::cell::Cell;
-use std::ffi::CStr;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use kilnblas::DeviceKind;
+use kilnblas::{BlasElement, DeviceKind};
 
-use crate::arguments::{Checked, Order};
-use crate::boundary::Uncancellable;
-use crate::device::Device;
-use crate::host_blas::{self, Function, HostRoutine};
-use crate::process::{self, DEVICE_CALLS, HOST_CALLS, Offload};
-use crate::race::{Cost, Runner, race};
+use crate::boundary::{Uncancellable, without_float_traps};
+use crate::checks::Checked;
+use crate::cost::Cost;
+use crate::device::{self, Device};
+use crate::host_blas::{self, HostRoutine};
+use crate::linker::Symbol;
+use crate::options::Order;
+use crate::rewrites::{Conjugated, Rewrites, with_conjugates};
+use crate::settings::{self, Offload};
+use crate::statistics::{DEVICE_CALLS, HOST_CALLS};
+use crate::timings::{Place, timings};
+use crate::{context, installed_drivers, messages};
 
 thread_local! {
     /// Set while the host's BLAS has this thread's call. The reference CBLAS calls the Fortran
@@ -21,19 +26,34 @@ thread_local! {
     static IN_HOST_BLAS: Cell<bool> = const { Cell::new(false) };
 }
 
+/// Does a call's work with a function of the host's BLAS.
+type Forward<'a, R> = &'a dyn Fn(Symbol, &Rewrites<'_>) -> R;
+type Work<'a, R> = &'a dyn Fn(&Device) -> device::Result<R>;
+/// A function of the host's BLAS, and how to use it.
+type Host<'a, R> = (Symbol, Forward<'a, R>);
+
 /// One call of a routine that returns `R`.
 pub struct Call<'a, R = ()> {
     pub order: Order,
-    pub host: &'static HostRoutine,
-    /// Passes the caller's own arguments to the host's function of the same name.
-    pub forward: &'a dyn Fn(Function) -> R,
+    routine: &'static HostRoutine,
+    /// Passes the caller's arguments to the host's function of the same name.
+    forward: Forward<'a, R>,
+    substitute: Option<(&'static HostRoutine, Forward<'a, R>)>,
 }
 
-type Work<'a, R> = &'a dyn Fn(&Device) -> kilnblas::Result<R>;
+impl<'a, R> Call<'a, R> {
+    pub fn new(order: Order, routine: &'static HostRoutine, forward: Forward<'a, R>) -> Self {
+        Self { order, routine, forward, substitute: None }
+    }
 
-impl<R> Call<'_, R> {
+    /// For a routine that a BLAS may lack. `substitute` then does the host's work, and is given the
+    /// host's GEMM for `T`.
+    pub fn with_substitute<T: BlasElement>(&self, substitute: Forward<'a, R>) -> Self {
+        Self { substitute: Some((HostRoutine::gemm::<T>(), substitute)), ..*self }
+    }
+
     /// Runs a routine of level 1 or 2 whose arguments are all legal.
-    pub fn run(&self, work: impl Fn(&Device) -> kilnblas::Result<R>) -> Checked<R> {
+    pub fn run(&self, work: impl Fn(&Device) -> device::Result<R>) -> Checked<R> {
         self.run_costing(Cost::MEMORY_BOUND, work)
     }
 
@@ -41,21 +61,61 @@ impl<R> Call<'_, R> {
     pub fn run_costing(
         &self,
         cost: Cost,
-        work: impl Fn(&Device) -> kilnblas::Result<R>,
+        work: impl Fn(&Device) -> device::Result<R>,
     ) -> Checked<R> {
         Ok(self.dispatch(cost, &work))
     }
 
-    fn dispatch(&self, cost: Cost, work: Work<'_, R>) -> R {
-        let mode = process::offload();
-        if IN_HOST_BLAS.get()
-            && let Some(host) = self.host.get()
+    /// The same for a routine whose `inputs` may need conjugating for the host.
+    pub fn run_conjugating<T: BlasElement>(
+        &self,
+        inputs: &[Option<Conjugated<T>>],
+        cost: Cost,
+        work: impl Fn(&Device) -> device::Result<R>,
+    ) -> Checked<R> {
+        let conjugating = |forward: Forward<'a, R>| {
+            move |host, _: &Rewrites<'_>| {
+                with_conjugates(host, inputs, |rewrites| forward(host, rewrites))
+                    .unwrap_or_else(|| self.give_up("out of memory for a conjugated copy"))
+            }
+        };
+        let substitute = self.substitute.map(|(gemm, forward)| (gemm, conjugating(forward)));
+        let substitute = substitute.as_ref().map(|(gemm, it)| (*gemm, it as Forward<'_, R>));
+        Call { forward: &conjugating(self.forward), substitute, ..*self }.run_costing(cost, work)
+    }
+
+    /// The same for a routine of which no BLAS needs the arguments rewritten.
+    pub fn run_unchanged(&self, work: impl Fn(&Device) -> device::Result<R>) -> Checked<R> {
+        let forward = |host, _: &Rewrites<'_>| (self.forward)(host, &Rewrites::FOR_OPENBLAS);
+        Call { forward: &forward, ..*self }.run(work)
+    }
+
+    /// For arguments that mean "do nothing" to reference BLAS, and may mean more to the host's.
+    pub fn leave_to_host(&self, otherwise: R) -> Checked<R> {
+        let host = (settings::offload() != Offload::Always).then(|| self.host()).flatten();
+        Ok(host.map_or(otherwise, on_host))
+    }
+
+    fn host(&self) -> Option<Host<'a, R>> {
+        if let Some((gemm, substitute)) = self.substitute
+            && let Some(gemm) = gemm.get()
         {
-            return (self.forward)(host);
+            let own = self.routine.get_beside(gemm).map(|function| (function, self.forward));
+            return own.or(Some((gemm, substitute)));
         }
-        let obstacle = process::obstacle();
-        let needs_host = mode != Offload::Always || obstacle.is_some();
-        let Some(host) = needs_host.then(|| self.host.get()).flatten() else {
+        Some((self.routine.get()?, self.forward))
+    }
+
+    fn dispatch(&self, cost: Cost, work: Work<'_, R>) -> R {
+        let mode = settings::offload();
+        if IN_HOST_BLAS.get()
+            && let Some(host) = self.host()
+        {
+            return on_host(host);
+        }
+        let reason_to_avoid_device = context::reason_to_avoid();
+        let needs_host = mode != Offload::Always || reason_to_avoid_device.is_some();
+        let Some(host) = needs_host.then(|| self.host()).flatten() else {
             if mode == Offload::Never {
                 self.give_up(
                     "KILNBLAS_OFFLOAD is never, and the host has no BLAS with this routine",
@@ -64,47 +124,43 @@ impl<R> Call<'_, R> {
             return self.on_device(work).unwrap_or_else(|reason| self.fall_back(&reason));
         };
         if mode == Offload::Never || (mode == Offload::Auto && !cost.may_gain()) {
-            self.on_host(host)
-        } else if let Some(reason) = obstacle {
+            on_host(host)
+        } else if let Some(reason) = reason_to_avoid_device {
             self.fall_back(reason)
         } else {
             self.on_faster_side(host, cost, work)
         }
     }
 
-    fn on_faster_side(&self, host: Function, cost: Cost, work: Work<'_, R>) -> R {
-        let chosen = race().choose(self.symbol(), cost);
-        if chosen == Runner::Device && device_is_a_rival(host) {
+    fn on_faster_side(&self, host: Host<'_, R>, cost: Cost, work: Work<'_, R>) -> R {
+        let record = |place, time: Option<Duration>| {
+            without_float_traps(|| {
+                let seconds = time.map_or(f64::INFINITY, |time| time.as_secs_f64());
+                timings().record(self.routine.name, cost, place, seconds);
+            });
+        };
+        let chosen = without_float_traps(|| timings().choose(self.routine.name, cost));
+        if chosen == Place::Device && device_may_be_faster(host.0) {
             let start = Instant::now();
             let outcome = self.on_device(work);
-            let seconds = outcome.as_ref().map_or(f64::INFINITY, |_| start.elapsed().as_secs_f64());
-            race().record(self.symbol(), cost, Runner::Device, seconds);
+            record(Place::Device, outcome.is_ok().then(|| start.elapsed()));
             return outcome.unwrap_or_else(|reason| self.fall_back(&reason));
         }
         let start = Instant::now();
-        let result = self.on_host(host);
-        race().record(self.symbol(), cost, Runner::Host, start.elapsed().as_secs_f64());
+        let result = on_host(host);
+        record(Place::Host, Some(start.elapsed()));
         result
-    }
-
-    fn on_host(&self, host: Function) -> R {
-        HOST_CALLS.add();
-        IN_HOST_BLAS.with(|inside| {
-            inside.set(true);
-            let result = (self.forward)(host);
-            inside.set(false);
-            result
-        })
     }
 
     /// The result, or why there is none. After a failure the call can still be made elsewhere.
     fn on_device(&self, work: Work<'_, R>) -> Result<R, String> {
         let _uncancellable = Uncancellable::begin();
-        let device = Device::new(process::context()?);
-        let reason = match catch_unwind(AssertUnwindSafe(|| work(&device))) {
+        let device = Device::new(context::open()?);
+        let reason = match without_float_traps(|| catch_unwind(AssertUnwindSafe(|| work(&device))))
+        {
             Ok(Ok(result)) => {
                 DEVICE_CALLS.add();
-                process::watch_for_exit();
+                context::watch_for_exit();
                 return Ok(result);
             }
             Ok(Err(error)) => error.to_string(),
@@ -117,31 +173,40 @@ impl<R> Call<'_, R> {
     }
 
     fn fall_back(&self, reason: &str) -> R {
-        let Some(host) = self.host.get() else {
+        let Some(host) = self.host() else {
             self.give_up(&format!("{reason}; and the host has no BLAS to fall back on"));
         };
-        process::report_fall_back(reason);
-        self.on_host(host)
+        messages::report_fall_back(reason);
+        on_host(host)
     }
 
     fn give_up(&self, reason: &str) -> ! {
-        process::give_up(&self.symbol().to_string_lossy(), reason)
-    }
-
-    fn symbol(&self) -> &'static CStr {
-        self.host.symbol
+        messages::give_up(&self.routine.name.to_string_lossy(), reason)
     }
 }
 
-/// Whether there is a device that could beat the host's BLAS. The host's own processor cannot,
-/// if that BLAS is tuned, and then finding out by trial would only cost a compile.
-fn device_is_a_rival(host: Function) -> bool {
-    static RIVAL: OnceLock<bool> = OnceLock::new();
-    *RIVAL.get_or_init(|| match process::context() {
-        Ok(context) => context.device().kind != DeviceKind::Cpu || !host_blas::is_tuned(host),
-        Err(reason) => {
-            process::report_fall_back(reason);
-            false
+fn on_host<R>((function, forward): Host<'_, R>) -> R {
+    IN_HOST_BLAS.with(|inside| {
+        let was_inside = inside.replace(true);
+        if !was_inside {
+            HOST_CALLS.add();
         }
+        let result = forward(function, &Rewrites::STANDARD);
+        inside.set(was_inside);
+        result
+    })
+}
+
+/// The host's own processor cannot beat a tuned BLAS, so then its driver is not even started.
+fn device_may_be_faster(host: Symbol) -> bool {
+    static ANSWER: OnceLock<bool> = OnceLock::new();
+    *ANSWER.get_or_init(|| {
+        let _uncancellable = Uncancellable::begin();
+        let is_tuned = host_blas::is_tuned(host);
+        if is_tuned && installed_drivers::offer_only_the_cpu() {
+            return false;
+        }
+        let opened = context::open().inspect_err(|reason| messages::report_fall_back(reason));
+        opened.is_ok_and(|context| context.device().kind != DeviceKind::Cpu || !is_tuned)
     })
 }

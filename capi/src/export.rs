@@ -6,7 +6,7 @@ use std::ffi::{CStr, c_int};
 /// type in turn. The form says how CBLAS differs from Fortran:
 ///
 /// - `ordered`: a layout comes first.
-/// - `plain`: only in passing numbers by value.
+/// - `plain`: only in passing numbers and options by value.
 /// - `index`: the result counts from 0.
 /// - `stored`: the result goes through a last pointer.
 macro_rules! export {
@@ -32,18 +32,36 @@ macro_rules! fortran {
         #[unsafe(export_name = concat!($name, "_"))]
         unsafe extern "C-unwind" fn fortran($($argument: <$type as Argument>::Fortran),*) -> $result {
             static HOST: HostRoutine = HostRoutine::new(c_string(concat!($name, "_\0")));
+            static CONVENTION: Convention = Convention::unknown();
             // gfortran also passes each option's length, and no routine has more than four.
-            type Host = unsafe extern "C" fn(
+            type Host<R> = unsafe extern "C-unwind" fn(
                 $(<$type as Argument>::Fortran,)* usize, usize, usize, usize
-            ) -> $result;
-            // SAFETY: the host's routine of this name takes these arguments, and ignores the rest.
-            let forward = |host| unsafe { transmute::<Function, Host>(host)($($argument,)* 1, 1, 1, 1) };
-            let call = Call { order: Order::ColumnMajor, host: &HOST, forward: &forward };
+            ) -> R;
+            type HostWithPointer = unsafe extern "C" fn(*mut $result, $(<$type as Argument>::Fortran),*);
+            // SAFETY: the host's routine of this name takes these arguments and ignores the rest,
+            // and its way of returning is found first.
+            let forward = |host, rewrites: &Rewrites<'_>| unsafe {
+                let mut position = 0;
+                $(position += 1; let $argument = <$type>::for_fortran_host($argument, position, rewrites);)*
+                if !CONVENTION.is_f2c::<$result>(host) {
+                    return transmute::<Symbol, Host<$result>>(host)($($argument,)* 1, 1, 1, 1);
+                }
+                Returned::from_f2c(
+                    || transmute::<Symbol, Host<f64>>(host)($($argument,)* 1, 1, 1, 1),
+                    |result| transmute::<Symbol, HostWithPointer>(host)(result, $($argument),*),
+                )
+            };
             let outcome = without_unwinding(|| {
+                let call = Call::new(Order::ColumnMajor, &HOST, &forward);
                 // SAFETY: BLAS requires of the caller what `Argument` does.
                 $function(&call, $(unsafe { <$type>::from_fortran($argument) }),*)
             });
             outcome.unwrap_or_else(|illegal| {
+                let first = [$($argument as *const u8),*][0];
+                // SAFETY: a first argument that is illegal is a letter or a number.
+                if let Some(host) = openblas_letters::taker(&HOST, illegal, || unsafe { *first }) {
+                    return forward(host, &Rewrites::FOR_OPENBLAS);
+                }
                 xerbla::report_fortran($name, illegal);
                 Default::default()
             })
@@ -64,22 +82,24 @@ macro_rules! subroutine {
 
 /// The body of a CBLAS symbol. `$forward` calls `$host`, which has the symbol's own signature.
 macro_rules! cblas_call {
-    ($symbol:expr, $function:expr, $order:expr, $host:ident: $Host:ty => $forward:expr,
+    ($symbol:expr, $function:expr, $order:expr, $arguments_before:literal, $host:ident: $Host:ty => $forward:expr,
      $($argument:ident: $type:ty),*) => {{
         static HOST: HostRoutine = HostRoutine::new(c_string(concat!($symbol, "\0")));
-        let forward = |host| {
+        let forward = |host, rewrites: &Rewrites<'_>| {
+            let mut position = 0;
+            $(position += 1; let $argument = <$type>::for_c_host($argument, position, rewrites);)*
             // SAFETY: the host's routine of this name has this signature.
-            let $host = unsafe { transmute::<Function, $Host>(host) };
+            let $host = unsafe { transmute::<Symbol, $Host>(host) };
             // SAFETY: these are the caller's own arguments.
             unsafe { $forward }
         };
         let outcome = without_unwinding(|| {
-            let call = Call { order: option($order, 0)?, host: &HOST, forward: &forward };
+            let call = Call::new(option($order, 0)?, &HOST, &forward);
             // SAFETY: BLAS requires of the caller what `Argument` does.
             $function(&call, $(unsafe { <$type>::from_c($argument) }),*)
         });
         outcome.unwrap_or_else(|illegal| {
-            xerbla::report_c(HOST.symbol, illegal);
+            xerbla::report_c(HOST.name, $arguments_before, illegal);
             Default::default()
         })
     }};
@@ -90,15 +110,17 @@ macro_rules! cblas {
         #[unsafe(export_name = concat!("cblas_", $name))]
         unsafe extern "C-unwind" fn cblas(order: c_int, $($argument: <$type as Argument>::C),*) {
             type Host = unsafe extern "C" fn(c_int, $(<$type as Argument>::C),*);
-            $crate::export::cblas_call!(concat!("cblas_", $name), $function, Order::from_c(order),
+            // SAFETY: no pointer is involved.
+            let layout = unsafe { Option::<Order>::from_c(order) };
+            $crate::export::cblas_call!(concat!("cblas_", $name), $function, layout, 1,
                 host: Host => host(order, $($argument),*), $($argument: $type),*)
         }
     };
     (plain $name:literal $function:expr, ($($argument:ident: $type:ty),*) -> $result:ty) => {
         #[unsafe(export_name = concat!("cblas_", $name))]
-        unsafe extern "C" fn cblas($($argument: <$type as Argument>::C),*) -> $result {
+        unsafe extern "C-unwind" fn cblas($($argument: <$type as Argument>::C),*) -> $result {
             type Host = unsafe extern "C" fn($(<$type as Argument>::C),*) -> $result;
-            $crate::export::cblas_call!(concat!("cblas_", $name), $function, Some(Order::ColumnMajor),
+            $crate::export::cblas_call!(concat!("cblas_", $name), $function, Some(Order::ColumnMajor), 0,
                 host: Host => host($($argument),*), $($argument: $type),*)
         }
     };
@@ -107,7 +129,7 @@ macro_rules! cblas {
         unsafe extern "C" fn cblas($($argument: <$type as Argument>::C),*) -> usize {
             type Host = unsafe extern "C" fn($(<$type as Argument>::C),*) -> usize;
             $crate::export::index_from_zero($crate::export::cblas_call!(
-                concat!("cblas_", $name), $function, Some(Order::ColumnMajor),
+                concat!("cblas_", $name), $function, Some(Order::ColumnMajor), 0,
                 host: Host => host($($argument),*) as c_int + 1, $($argument: $type),*))
         }
     };
@@ -116,7 +138,7 @@ macro_rules! cblas {
         unsafe extern "C" fn cblas($($argument: <$type as Argument>::C,)* out: *mut $result) {
             type Host = unsafe extern "C" fn($(<$type as Argument>::C,)* *mut $result);
             let result = $crate::export::cblas_call!(
-                concat!("cblas_", $name, "_sub"), $function, Some(Order::ColumnMajor),
+                concat!("cblas_", $name, "_sub"), $function, Some(Order::ColumnMajor), 0,
                 host: Host => { host($($argument,)* out); out.read_unaligned() },
                 $($argument: $type),*);
             // SAFETY: the caller passes room for the result.

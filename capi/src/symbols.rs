@@ -5,14 +5,19 @@ use std::mem::transmute;
 
 use kilnblas::{Complex32 as C32, Complex64 as C64, Element, Side, Triangle};
 
-use crate::arguments::{Argument, Diagonal, Order, Transpose, option};
-use crate::arrays::Address;
+use crate::arguments::Argument;
+use crate::arrays::{Address, Leading};
 use crate::boundary::without_unwinding;
+use crate::checks::option;
 use crate::dispatch::Call;
 use crate::export::{c_string, export};
-use crate::host_blas::{Function, HostRoutine};
-use crate::routines::{level1, level2, level3};
-use crate::xerbla;
+use crate::host_blas::HostRoutine;
+use crate::linker::Symbol;
+use crate::options::{Diagonal, Order, Transpose};
+use crate::return_convention::{Convention, Returned};
+use crate::rewrites::Rewrites;
+use crate::routines::{extensions, level1, level2, level3};
+use crate::{openblas_letters, xerbla};
 
 type Int = c_int;
 type Real<T> = <T as Element>::Real;
@@ -24,9 +29,9 @@ type Diag = Option<Diagonal>;
 
 export!(plain level1::swap::<T>, (n: Int, x: Out<T>, incx: Int, y: Out<T>, incy: Int):
     "sswap" f32, "dswap" f64, "cswap" C32, "zswap" C64);
-export!(plain level1::scal::<T, T>, (n: Int, alpha: T, x: Out<T>, incx: Int):
+export!(plain level1::scal::<T>, (n: Int, alpha: T, x: Out<T>, incx: Int):
     "sscal" f32, "dscal" f64, "cscal" C32, "zscal" C64);
-export!(plain level1::scal::<T, Real<T>>, (n: Int, alpha: Real<T>, x: Out<T>, incx: Int):
+export!(plain level1::scal_by_real::<T>, (n: Int, alpha: Real<T>, x: Out<T>, incx: Int):
     "csscal" C32, "zdscal" C64);
 export!(plain level1::copy::<T>, (n: Int, x: In<T>, incx: Int, y: Out<T>, incy: Int):
     "scopy" f32, "dcopy" f64, "ccopy" C32, "zcopy" C64);
@@ -117,8 +122,8 @@ export!(ordered level2::hpr2::<T>,
     "sspr2" f32, "dspr2" f64, "chpr2" C32, "zhpr2" C64);
 
 export!(ordered level3::gemm::<T>,
-    (transa: Trans, transb: Trans, m: Int, n: Int, k: Int, alpha: T, a: In<T>, lda: Int, b: In<T>,
-     ldb: Int, beta: T, c: Out<T>, ldc: Int):
+    (transa: Trans, transb: Trans, m: Int, n: Int, k: Int, alpha: T, a: In<T>, lda: Leading,
+     b: In<T>, ldb: Leading, beta: T, c: Out<T>, ldc: Leading):
     "sgemm" f32, "dgemm" f64, "cgemm" C32, "zgemm" C64);
 export!(ordered level3::symm::<T, false>,
     (side: Option<Side>, uplo: Uplo, m: Int, n: Int, alpha: T, a: In<T>, lda: Int, b: In<T>,
@@ -152,6 +157,19 @@ export!(ordered level3::triangular::<T, true>,
     (side: Option<Side>, uplo: Uplo, trans: Trans, diag: Diag, m: Int, n: Int, alpha: T, a: In<T>,
      lda: Int, b: Out<T>, ldb: Int):
     "strsm" f32, "dtrsm" f64, "ctrsm" C32, "ztrsm" C64);
+
+export!(plain extensions::axpby::<T>,
+    (n: Int, alpha: T, x: In<T>, incx: Int, beta: T, y: Out<T>, incy: Int):
+    "saxpby" f32, "daxpby" f64, "caxpby" C32, "zaxpby" C64);
+export!(plain extensions::omatcopy::<T>,
+    (order: Option<Order>, trans: Trans, rows: Int, columns: Int, alpha: T, a: In<T>, lda: Int,
+     b: Out<T>, ldb: Int):
+    "somatcopy" f32, "domatcopy" f64, "comatcopy" C32, "zomatcopy" C64);
+export!(ordered extensions::gemmt::<T>,
+    (uplo: Uplo, transa: Trans, transb: Trans, n: Int, k: Int, alpha: T, a: In<T>, lda: Int,
+     b: In<T>, ldb: Int, beta: T, c: Out<T>, ldc: Int):
+    "sgemmt" f32, "dgemmt" f64, "cgemmt" C32, "zgemmt" C64,
+    "sgemmtr" f32, "dgemmtr" f64, "cgemmtr" C32, "zgemmtr" C64);
 
 /// Whether two letters are the same but for case.
 #[unsafe(no_mangle)]

@@ -1,5 +1,4 @@
-// A program that uses BLAS from C. Its argument names what to do, and it exits with 1 on a wrong
-// answer. With -DOWN_HANDLERS it replaces the handlers of illegal arguments.
+// A program that uses BLAS from C. With -DOWN_HANDLERS it replaces the handlers of illegal arguments.
 
 #include <kilnblas.h>
 #include <kilnblas_fortran.h>
@@ -11,12 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define EXPECT(condition) \
-    if (!(condition)) { \
-        printf("line %d: %s\n", __LINE__, #condition); \
-        exit(1); \
-    }
-#define SAME(array, ...) (memcmp(array, (double[]){__VA_ARGS__}, sizeof array) == 0)
+#include "checks.h"
 
 #ifdef OWN_HANDLERS
 void xerbla_(const char *routine, const int *position, size_t length) {
@@ -46,6 +40,47 @@ static void calls(void) {
     kilnblas_complex_float product = cdotu_(&step, (float[]){1, 2}, &step, (float[]){3, 4}, &step);
     EXPECT(product.real == -5 && product.imag == 10);
     EXPECT(cblas_sdsdot(1, 1, (float[]){2}, 1, (float[]){3}, 1) == 7);
+}
+
+// Every Fortran function whose result is returned differently by f2c, or by MKL.
+static void results(void) {
+    const float x[] = {3, 4, 0, 0}, y[] = {1, 2, 5, 6};
+    EXPECT(sdot_(&two, x, &step, y, &step) == 11 && sdsdot_(&two, y, x, &step, y, &step) == 12);
+    EXPECT(snrm2_(&two, x, &step) == 5 && scnrm2_(&two, x, &step) == 5);
+    EXPECT(sasum_(&two, x, &step) == 7 && scasum_(&two, y, &step) == 14);
+    kilnblas_complex_float cu = cdotu_(&two, x, &step, y, &step), cc = cdotc_(&two, x, &step, y, &step);
+    EXPECT(cu.real == -5 && cu.imag == 10 && cc.real == 11 && cc.imag == 2);
+    kilnblas_complex_double zu = zdotu_(&two, a, &step, b, &step), zc = zdotc_(&two, a, &step, b, &step);
+    EXPECT(zu.real == -18 && zu.imag == 68 && zc.real == 70 && zc.imag == -8);
+}
+
+// What OpenBLAS accepts and reference BLAS does not.
+static void beyond_reference(void) {
+    double c[] = {5, 5, 5, 5};
+    const int none = 0;
+    dgemm_("N", "N", &two, &two, &none, &one, a, &two, b, &none, &(double){3}, c, &two);
+    EXPECT(SAME(c, 15, 15, 15, 15));
+
+    const double matrix[] = {1, 2, 3, -1, 0, 2, 4, 0}, x[] = {1, 0, 0, 1};
+    cblas_zgemv(CblasRowMajor, CblasConjNoTrans, 2, 2, (double[]){1, 0}, matrix, 2, x, 1, (double[]){0, 0}, c, 1);
+    EXPECT(c[0] == 0 && c[1] == 1 && c[2] == 0 && c[3] == 2);
+}
+
+// Only to see who takes them.
+static void extensions(void) {
+    double c[4] = {0};
+    daxpby_(&two, &one, a, &step, &one, c, &step);
+    cblas_domatcopy(CblasRowMajor, CblasTrans, 2, 2, 1, a, 2, c, 2);
+    dgemmtr_("U", "N", "N", &two, &two, &one, a, &two, b, &two, &zero, c, &two);
+}
+
+static void non_finite(void) {
+    double z[] = {NAN, 5}, w[] = {NAN, 5}, first = 1, second = INFINITY, c, s;
+    cblas_zscal(1, (double[]){0, 0}, z, 1);
+    cblas_zdscal(1, 0, w, 1);
+    EXPECT(isnan(z[0]) && isnan(z[1]) && isnan(w[0]) && w[1] == 0);
+    cblas_drotg(&first, &second, &c, &s);
+    EXPECT(first == INFINITY && c == 0);
 }
 
 // Band storage that ends, with its memory, at the last element that stands for anything.
@@ -142,15 +177,5 @@ static void large(void) {
     for (int at = 0; at < N * N; at++) EXPECT(c[at] == N * ROUNDS);
 }
 
-int main(int count, char **arguments) {
-    const struct { const char *name; void (*run)(void); } jobs[] = {
-        {"calls", calls},     {"corners", corners}, {"updates", updates},
-        {"illegal", illegal}, {"forks", forks},     {"large", large}};
-    for (size_t at = 0; at < sizeof jobs / sizeof *jobs; at++) {
-        if (count == 2 && strcmp(arguments[1], jobs[at].name) == 0) {
-            jobs[at].run();
-            return 0;
-        }
-    }
-    return 2;
-}
+MAIN(JOB(calls), JOB(results), JOB(beyond_reference), JOB(extensions), JOB(non_finite), JOB(corners),
+     JOB(updates), JOB(illegal), JOB(forks), JOB(large))

@@ -5,8 +5,10 @@ import os
 import shlex
 import subprocess
 import sysconfig
+import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 TESTS: Path = Path(__file__).resolve().parent
@@ -14,6 +16,8 @@ PREFIX: Path = Path(os.environ["TEST_PREFIX"])
 LIBRARY: Path = PREFIX / "lib/libkilnblas_capi.so"
 SYSTEM: Path = Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH")
 REFERENCE: Path = SYSTEM / "blas"
+REFERENCE_BLAS: Path = REFERENCE / "libblas.so.3"
+OPENBLAS: str = "libopenblas.so.0"
 MARK: str = "kilnblas: "
 
 
@@ -26,6 +30,30 @@ def pkg_config(*options: str) -> list[str]:
 
 
 LINK_FLAGS: list[str] = [*pkg_config("--libs"), f"-Wl,-rpath,{LIBRARY.parent}"]
+
+
+def build(source: str, *options: str | Path) -> Path:
+    """Compiles a C file of the tests to a new file."""
+    built = Path(tempfile.mkdtemp(dir=PREFIX)) / Path(source).stem
+    output("cc", TESTS / source, "-o", built, "-Wall", "-Werror", *pkg_config("--cflags"), *options)
+    return built
+
+
+@cache
+def program(source: str, *options: str) -> Path:
+    """A program that is linked as the manual says."""
+    return build(source, *options, *LINK_FLAGS, "-lm", "-ldl")
+
+
+@cache
+def library(source: str, *options: str | Path) -> Path:
+    return build(source, "-shared", "-fPIC", "-Wl,--no-as-needed", *options)
+
+
+@cache
+def shim() -> Path:
+    """A loader that injects the faults in SHIM_FAULTS."""
+    return library("../../tests/support/shim.c", "-w", "-l:libOpenCL.so.1", "-ldl")
 
 
 @dataclass

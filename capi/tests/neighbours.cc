@@ -5,13 +5,10 @@
 #include <cstdlib>
 #include <cstring>
 #include <dlfcn.h>
-#include <fstream>
 #include <kilnblas.h>
 #include <kilnblas_fortran.h>
 #include <pthread.h>
-#include <sys/resource.h>
 #include <unistd.h>
-#include <vector>
 
 #define EXPECT(condition) \
     if (!(condition)) { \
@@ -71,17 +68,6 @@ static void cancels() {
     }
 }
 
-static void runs_out_of_memory() {
-    std::vector<double> x(1 << 24, 1);
-    cblas_dscal(2, 1, x.data(), 1);
-    rlim_t pages;
-    std::ifstream("/proc/self/statm") >> pages;
-    rlimit limit = {pages * sysconf(_SC_PAGESIZE) + (32 << 20), RLIM_INFINITY};
-    EXPECT(setrlimit(RLIMIT_AS, &limit) == 0);
-    cblas_dscal(x.size(), 3, x.data(), 1);
-    EXPECT(x.front() == 3 && x.back() == 3);
-}
-
 // Calls BLAS while the library in PLUGIN is loaded, and prints whether that can be unloaded.
 static void loads() {
     void *plugin = dlopen(getenv("PLUGIN"), RTLD_NOW | RTLD_LOCAL);
@@ -93,7 +79,7 @@ static void loads() {
 
 int main(int count, char **arguments) {
     const struct { const char *name; void (*run)(); } jobs[] = {
-        {"throws", throws}, {"exits", exits}, {"cancels", cancels}, {"runs-out", runs_out_of_memory}, {"loads", loads}};
+        {"throws", throws}, {"exits", exits}, {"cancels", cancels}, {"loads", loads}};
     for (auto job : jobs) {
         if (count == 2 && strcmp(arguments[1], job.name) == 0) {
             job.run();

@@ -4,30 +4,15 @@ import re
 import signal
 import tempfile
 import unittest
-from functools import cache
 from pathlib import Path
 
-from harness import LIBRARY, LINK_FLAGS, PREFIX, REFERENCE, TESTS, Run, output, pkg_config, run
+from harness import LIBRARY, PREFIX, REFERENCE, TESTS, Run, build, output, pkg_config, program, run, shim
 
 CALLS: int = 7
 
 
-@cache
 def client(*options: str) -> Path:
-    """The client, built with these options, or else as the manual says."""
-    program = Path(tempfile.mkdtemp(dir=PREFIX)) / "client"
-    link = [] if "-l:libblas.so.3" in options else LINK_FLAGS
-    flags = ["-Wall", "-Werror", *pkg_config("--cflags"), *options, *link]
-    output("cc", TESTS / "client.c", "-o", program, *flags)
-    return program
-
-
-@cache
-def shim() -> Path:
-    """A loader that injects the faults in SHIM_FAULTS."""
-    flags = "-shared -fPIC -Wl,--no-as-needed -l:libOpenCL.so.1 -ldl".split()
-    output("cc", TESTS / "../../tests/support/shim.c", "-o", PREFIX / "shim.so", *flags)
-    return PREFIX / "shim.so"
+    return program("client.c", *options)
 
 
 def symbols(library: Path) -> set[str]:
@@ -35,8 +20,10 @@ def symbols(library: Path) -> set[str]:
 
 
 class Interface(unittest.TestCase):
-    def test_the_symbols_are_the_reference_librarys(self) -> None:
-        self.assertEqual(symbols(LIBRARY), symbols(REFERENCE / "libblas.so.3"))
+    def test_the_symbols_are_the_reference_librarys_and_the_extensions(self) -> None:
+        routines = [kind + name for kind in "sdcz" for name in ["gemmt", "gemmtr", "axpby", "omatcopy"]]
+        extensions = {symbol for name in routines for symbol in [f"{name}_", f"cblas_{name}"]}
+        self.assertEqual(symbols(LIBRARY), symbols(REFERENCE / "libblas.so.3") | extensions)
 
     def test_the_headers_declare_every_routine(self) -> None:
         text = "".join(path.read_text() for path in (PREFIX / "include").iterdir())
@@ -50,6 +37,10 @@ class Interface(unittest.TestCase):
     def test_corners_agree_with_the_reference(self) -> None:
         run([client(), "corners"], KILNBLAS_OFFLOAD="never", LD_LIBRARY_PATH=REFERENCE)
         self.assertEqual(run([client(), "corners"], KILNBLAS_OFFLOAD="always").stats[0]["host_calls"], 0)
+
+    def test_non_finite_numbers_spread_as_in_the_reference(self) -> None:
+        for mode in ["never", "always"]:
+            run([client(), "non_finite"], KILNBLAS_OFFLOAD=mode, LD_LIBRARY_PATH=REFERENCE)
 
     def test_only_the_stored_triangle_is_written(self) -> None:
         self.assertEqual(run([client(), "updates"], KILNBLAS_OFFLOAD="always").counts, [(5, 0)])
@@ -65,17 +56,17 @@ class Offload(unittest.TestCase):
     def test_each_mode_linked_preloaded_and_as_the_system_blas(self) -> None:
         stand_in = Path(tempfile.mkdtemp(dir=PREFIX))
         (stand_in / "libblas.so.3").symlink_to(LIBRARY)
-        plain = client("-l:libblas.so.3", f"-L{REFERENCE}")
+        plain = build("client.c", "-l:libblas.so.3", f"-L{REFERENCE}")
         uses: list[tuple[Path, dict[str, Path]]] = [
             (client(), {}),
             (plain, {"LD_PRELOAD": LIBRARY}),
             (plain, {"LD_PRELOAD": LIBRARY, "LD_LIBRARY_PATH": REFERENCE}),
             (plain, {"LD_LIBRARY_PATH": stand_in}),
         ]
-        for program, settings in uses:
+        for built, settings in uses:
             for mode, expected in [(" Always ", (CALLS, 0)), ("auto", (0, CALLS)), ("never", (0, CALLS))]:
                 with self.subTest(mode=mode, **settings):
-                    result = run([program, "calls"], KILNBLAS_OFFLOAD=mode, **settings)
+                    result = run([built, "calls"], KILNBLAS_OFFLOAD=mode, **settings)
                     self.assertEqual((result.counts, result.messages), ([expected], []))
 
     def test_a_small_program_never_loads_opencl(self) -> None:

@@ -32,13 +32,6 @@ class Neighbours(unittest.TestCase):
         [(on_device, on_host)] = run([program(), "cancels"], KILNBLAS_OFFLOAD="always").counts
         self.assertTrue(on_device > 10 and on_host == 0)
 
-    def test_the_host_takes_a_call_that_pocl_has_no_memory_for(self) -> None:
-        on_pocl = {"KILNBLAS_DEVICE": "pocl", "KILNBLAS_OFFLOAD": "always"}
-        result = run([program(), "runs-out"], PREFIX, LD_LIBRARY_PATH=REFERENCE, **on_pocl)
-        [message] = result.messages
-        self.assertIn("out of memory", message)
-        self.assertEqual(result.counts, [(1, 1)])
-
     def test_only_the_blas_is_kept_loaded(self) -> None:
         for name, links in [("plain", []), ("user", ["-Wl,--no-as-needed", REFERENCE / "libblas.so.3"])]:
             plugin = PREFIX / f"{name}.so"

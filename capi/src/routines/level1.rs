@@ -2,11 +2,11 @@
 
 use std::ffi::c_int;
 
-use kilnblas::{BlasElement, DeviceArray, RealElement, Result};
+use kilnblas::{BlasElement, DeviceArray, RealElement};
 
-use crate::arguments::Checked;
 use crate::arrays::{Address, Strided};
-use crate::device::{Device, Staged};
+use crate::checks::Checked;
+use crate::device::{Device, Result, Staged};
 use crate::dispatch::Call;
 
 fn length(n: c_int) -> usize {
@@ -15,7 +15,7 @@ fn length(n: c_int) -> usize {
 
 /// Updates `y`, and `x` too if `BOTH`. An output with an increment of 0 is one element that
 /// reference BLAS updates over and over, so then the steps are taken one at a time.
-fn update<T: BlasElement, const BOTH: bool>(
+pub(super) fn update<T: BlasElement, const BOTH: bool>(
     call: &Call<'_>,
     [x, y]: [Strided<T>; 2],
     step: impl Fn(&Device, &mut Staged<T>, &mut Staged<T>) -> Result<()>,
@@ -39,7 +39,13 @@ fn update<T: BlasElement, const BOTH: bool>(
     })
 }
 
-fn pair<T>(n: c_int, x: Address<T>, incx: c_int, y: Address<T>, incy: c_int) -> [Strided<T>; 2] {
+pub(super) fn pair<T>(
+    n: c_int,
+    x: Address<T>,
+    incx: c_int,
+    y: Address<T>,
+    incy: c_int,
+) -> [Strided<T>; 2] {
     [x.vector(length(n), incx), y.vector(length(n), incy)]
 }
 
@@ -52,24 +58,51 @@ pub fn swap<T: BlasElement>(
     incy: c_int,
 ) -> Checked {
     update::<T, true>(call, pair(n, x, incx, y, incy), |device, x, y| {
-        device.swap(x.vector_mut()?, y.vector_mut()?)
+        Ok(device.swap(x.vector_mut()?, y.vector_mut()?)?)
     })
 }
 
-pub fn scal<T: BlasElement + From<Factor>, Factor>(
+pub fn scal<T: BlasElement>(
     call: &Call<'_>,
     n: c_int,
-    alpha: Factor,
+    alpha: T,
     x: Address<T>,
     incx: c_int,
 ) -> Checked {
-    if n < 1 || incx < 1 {
+    scale(call, n, alpha, T::TYPE.is_complex() && !alpha.is_one(), x, incx)
+}
+
+/// Each part is scaled alone.
+pub fn scal_by_real<T: BlasElement + From<T::Real>>(
+    call: &Call<'_>,
+    n: c_int,
+    alpha: T::Real,
+    x: Address<T>,
+    incx: c_int,
+) -> Checked {
+    scale(call, n, T::from(alpha), false, x, incx)
+}
+
+fn scale<T: BlasElement>(
+    call: &Call<'_>,
+    n: c_int,
+    alpha: T,
+    mixes_parts: bool,
+    x: Address<T>,
+    incx: c_int,
+) -> Checked {
+    if n < 1 {
         return Ok(());
     }
-    let alpha = T::from(alpha);
+    if incx < 1 {
+        return call.leave_to_host(());
+    }
     call.run(|device| {
         let mut x = device.load(x.vector(length(n), incx))?;
-        device.scal(alpha, x.vector_mut()?)?;
+        match mixes_parts {
+            true => device.multiply_in_full(alpha, &mut x)?,
+            false => device.scal(alpha, x.vector_mut()?)?,
+        }
         device.store(x)
     })
 }
@@ -86,7 +119,7 @@ pub fn copy<T: BlasElement>(
     if incy == 0 && n > 0 {
         vectors = vectors.map(|vector| vector.element(length(n) - 1));
     }
-    update::<T, false>(call, vectors, |device, x, y| device.copy(x.vector()?, y.vector_mut()?))
+    update::<T, false>(call, vectors, |device, x, y| Ok(device.copy(x.vector()?, y.vector_mut()?)?))
 }
 
 pub fn axpy<T: BlasElement>(
@@ -100,7 +133,8 @@ pub fn axpy<T: BlasElement>(
 ) -> Checked {
     let n = if alpha.is_zero() { 0 } else { n };
     update::<T, false>(call, pair(n, x, incx, y, incy), |device, x, y| {
-        device.axpy(alpha, x.vector()?, y.vector_mut()?)
+        let alpha = device.take_in_factor(alpha, x)?;
+        Ok(device.axpy(alpha, x.vector()?, y.vector_mut()?)?)
     })
 }
 
@@ -117,7 +151,7 @@ pub fn dot<T: BlasElement, const CONJUGATE: bool>(
     }
     let [x, y] = pair(n, x, incx, y, incy);
     let x = x.conjugated_if(CONJUGATE);
-    call.run(|device| device.dot(device.load(x)?.vector()?, device.load(y)?.vector()?))
+    call.run(|device| Ok(device.dot(device.load(x)?.vector()?, device.load(y)?.vector()?)?))
 }
 
 pub fn dsdot(
@@ -132,7 +166,7 @@ pub fn dsdot(
         return Ok(0.0);
     }
     let [x, y] = pair(n, x, incx, y, incy);
-    call.run(|device| device.dsdot(device.load(x)?.vector()?, device.load(y)?.vector()?))
+    call.run(|device| Ok(device.dsdot(device.load(x)?.vector()?, device.load(y)?.vector()?)?))
 }
 
 pub fn sdsdot(
@@ -148,7 +182,9 @@ pub fn sdsdot(
         return Ok(addend);
     }
     let [x, y] = pair(n, x, incx, y, incy);
-    call.run(|device| device.sdsdot(addend, device.load(x)?.vector()?, device.load(y)?.vector()?))
+    call.run(|device| {
+        Ok(device.sdsdot(addend, device.load(x)?.vector()?, device.load(y)?.vector()?)?)
+    })
 }
 
 pub fn nrm2<T: BlasElement<Real: Default>>(
@@ -160,7 +196,7 @@ pub fn nrm2<T: BlasElement<Real: Default>>(
     if n < 1 {
         return Ok(T::Real::default());
     }
-    call.run(|device| device.nrm2(device.load(x.vector(length(n), incx))?.vector()?))
+    call.run(|device| Ok(device.nrm2(device.load(x.vector(length(n), incx))?.vector()?)?))
 }
 
 pub fn asum<T: BlasElement<Real: Default>>(
@@ -169,10 +205,13 @@ pub fn asum<T: BlasElement<Real: Default>>(
     x: Address<T>,
     incx: c_int,
 ) -> Checked<T::Real> {
-    if n < 1 || incx < 1 {
+    if n < 1 {
         return Ok(T::Real::default());
     }
-    call.run(|device| device.asum(device.load(x.vector(length(n), incx))?.vector()?))
+    if incx < 1 {
+        return call.leave_to_host(T::Real::default());
+    }
+    call.run(|device| Ok(device.asum(device.load(x.vector(length(n), incx))?.vector()?)?))
 }
 
 /// The index counts from 1.
@@ -182,8 +221,11 @@ pub fn iamax<T: BlasElement>(
     x: Address<T>,
     incx: c_int,
 ) -> Checked<c_int> {
-    if n < 1 || incx < 1 {
+    if n < 1 {
         return Ok(0);
+    }
+    if incx < 1 {
+        return call.leave_to_host(0);
     }
     call.run(|device| {
         let index = device.iamax(device.load(x.vector(length(n), incx))?.vector()?)?;
@@ -202,7 +244,7 @@ pub fn rot<T: BlasElement + From<T::Real>>(
     s: T::Real,
 ) -> Checked {
     update::<T, true>(call, pair(n, x, incx, y, incy), |device, x, y| {
-        device.rot(x.vector_mut()?, y.vector_mut()?, c, T::from(s))
+        Ok(device.rot(x.vector_mut()?, y.vector_mut()?, c, T::from(s))?)
     })
 }
 
@@ -236,7 +278,11 @@ pub fn rotm<T: RealElement>(
     param: Address<T>,
 ) -> Checked {
     update::<T, true>(call, pair(n, x, incx, y, incy), |device, x, y| {
-        device.rotm(x.vector_mut()?, y.vector_mut()?, device.load(param.vector(5, 1))?.vector()?)
+        Ok(device.rotm(
+            x.vector_mut()?,
+            y.vector_mut()?,
+            device.load(param.vector(5, 1))?.vector()?,
+        )?)
     })
 }
 

@@ -5,9 +5,12 @@ use std::ffi::c_int;
 use kilnblas::{BlasElement, Triangle};
 
 use super::square::{Form, Square, oriented};
-use crate::arguments::{Checked, Diagonal, Order, Transpose, increment, option, size};
 use crate::arrays::{Address, Strided};
+use crate::checks::{Checked, increment, option, size};
+use crate::cost::Cost;
 use crate::dispatch::Call;
+use crate::options::{Diagonal, Order, Transpose};
+use crate::rewrites::Conjugated;
 
 pub fn gemv<T: BlasElement>(
     call: &Call<'_>,
@@ -30,7 +33,10 @@ pub fn gemv<T: BlasElement>(
     if m == 0 || n == 0 || (alpha.is_zero() && beta.is_one()) {
         return Ok(());
     }
-    call.run(|device| device.product(alpha, [a, x], beta, y))
+    let conjugated = [Conjugated::of(trans, a.scaled_by(alpha), 5)];
+    call.run_conjugating(&conjugated, Cost::MEMORY_BOUND, |device| {
+        device.product(alpha, [a, x], beta, y)
+    })
 }
 
 pub fn gbmv<T: BlasElement>(
@@ -56,18 +62,18 @@ pub fn gbmv<T: BlasElement>(
     let ([rows, columns], [below, above]) =
         if by_rows { ([n, m], [ku, kl]) } else { ([m, n], [kl, ku]) };
     let a = a.matrix(Order::ColumnMajor, [kl + ku + 1, columns], lda, 8)?;
-    let a = a.conjugated_if(trans == Transpose::Conjugate).scaled_by(alpha);
-    let [x_length, y_length] = if trans == Transpose::No { [n, m] } else { [m, n] };
+    let a = a.banded(rows, above).conjugated_if(trans.conjugates()).scaled_by(alpha);
+    let [x_length, y_length] = if trans.swaps_axes() { [m, n] } else { [n, m] };
     let x = x.vector(x_length, increment(incx, 10)?).scaled_by(alpha);
     let y = y.vector(y_length, increment(incy, 13)?);
     if m == 0 || n == 0 || (alpha.is_zero() && beta.is_one()) {
         return Ok(());
     }
-    call.run(|device| {
-        let a = device.load_band(a, rows, above)?;
+    call.run_conjugating(&[Conjugated::of(trans, a, 7)], Cost::MEMORY_BOUND, |device| {
+        let a = device.load_band(a)?;
         let (x, mut y) = (device.load(x)?, device.load_scaled(beta, y)?);
         let band = a.matrix().banded(rows, below, above)?;
-        let band = if by_rows == (trans == Transpose::No) { band.t() } else { band };
+        let band = if by_rows != trans.swaps_axes() { band.t() } else { band };
         device.gbmv(alpha, band, x.vector()?, beta, y.vector_mut()?)?;
         device.store(y)
     })
@@ -180,8 +186,8 @@ pub fn triangular<T: BlasElement, const SOLVE: bool>(
 ) -> Checked {
     let (uplo, trans, diag, n) =
         (option(uplo, 1)?, option(trans, 2)?, option(diag, 3)?, size(n, 4)?);
-    let a = Square::full(call.order, uplo, n, a, lda, 6)?.transposed_by(trans);
-    apply_triangle(call, SOLVE, a, diag, x.vector(n, increment(incx, 8)?))
+    let a = Square::full(call.order, uplo, n, a, lda, 6)?;
+    apply_triangle(call, SOLVE, (a, 5), trans, diag, x.vector(n, increment(incx, 8)?))
 }
 
 pub fn triangular_banded<T: BlasElement, const SOLVE: bool>(
@@ -198,8 +204,8 @@ pub fn triangular_banded<T: BlasElement, const SOLVE: bool>(
 ) -> Checked {
     let (uplo, trans, diag, n) =
         (option(uplo, 1)?, option(trans, 2)?, option(diag, 3)?, size(n, 4)?);
-    let a = Square::band(call.order, uplo, [n, size(k, 5)?], a, lda, 7)?.transposed_by(trans);
-    apply_triangle(call, SOLVE, a, diag, x.vector(n, increment(incx, 9)?))
+    let a = Square::band(call.order, uplo, [n, size(k, 5)?], a, lda, 7)?;
+    apply_triangle(call, SOLVE, (a, 6), trans, diag, x.vector(n, increment(incx, 9)?))
 }
 
 pub fn triangular_packed<T: BlasElement, const SOLVE: bool>(
@@ -214,21 +220,24 @@ pub fn triangular_packed<T: BlasElement, const SOLVE: bool>(
 ) -> Checked {
     let (uplo, trans, diag, n) =
         (option(uplo, 1)?, option(trans, 2)?, option(diag, 3)?, size(n, 4)?);
-    let a = Square::packed(call.order, uplo, n, a).transposed_by(trans);
-    apply_triangle(call, SOLVE, a, diag, x.vector(n, increment(incx, 7)?))
+    let a = Square::packed(call.order, uplo, n, a);
+    apply_triangle(call, SOLVE, (a, 5), trans, diag, x.vector(n, increment(incx, 7)?))
 }
 
+/// A comes with its position among the arguments.
 fn apply_triangle<T: BlasElement>(
     call: &Call<'_>,
     solve: bool,
-    a: Square<T>,
+    (a, position): (Square<T>, c_int),
+    trans: Transpose,
     diag: Diagonal,
     x: Strided<T>,
 ) -> Checked {
     if x.shape[0] == 0 {
         return Ok(());
     }
-    call.run(|device| {
+    let (a, conjugated) = (a.transposed_by(trans), [Conjugated::of(trans, a.stored, position)]);
+    call.run_conjugating(&conjugated, Cost::MEMORY_BOUND, |device| {
         let (stored, mut result) = (a.load(device)?, device.load(x)?);
         let x = result.vector_mut()?;
         if a.form == Form::Full {

@@ -5,11 +5,13 @@ use std::ffi::c_int;
 use kilnblas::{BlasElement, Result, Side, SymmetricViewMut, Triangle, View};
 
 use super::square::{Square, oriented};
-use crate::arguments::{Checked, Diagonal, Transpose, option, size};
-use crate::arrays::Address;
+use crate::arrays::{Address, Leading};
+use crate::checks::{Checked, option, size};
+use crate::cost::Cost;
 use crate::device::Device;
 use crate::dispatch::Call;
-use crate::race::Cost;
+use crate::options::{Diagonal, Transpose};
+use crate::rewrites::Conjugated;
 
 pub fn gemm<T: BlasElement>(
     call: &Call<'_>,
@@ -20,24 +22,25 @@ pub fn gemm<T: BlasElement>(
     k: c_int,
     alpha: T,
     a: Address<T>,
-    lda: c_int,
+    lda: Leading,
     b: Address<T>,
-    ldb: c_int,
+    ldb: Leading,
     beta: T,
     c: Address<T>,
-    ldc: c_int,
+    ldc: Leading,
 ) -> Checked {
     let (transa, transb) = (option(transa, 1)?, option(transb, 2)?);
     let (m, n, k) = (size(m, 3)?, size(n, 4)?, size(k, 5)?);
     let a = a.operand(call.order, transa, [m, k], lda, 8)?;
     let b = b.operand(call.order, transb, [k, n], ldb, 10)?;
     let c = c.matrix(call.order, [m, n], ldc, 13)?;
-    let depth = if alpha.is_zero() { 0 } else { k };
-    if m == 0 || n == 0 || (depth == 0 && beta.is_one()) {
+    if m == 0 || n == 0 || ((alpha.is_zero() || k == 0) && beta.is_one()) {
         return Ok(());
     }
-    let cost = Cost::of_product::<T>([m, n, depth], 1.0);
-    call.run_costing(cost, |device| device.product(alpha, [a, b], beta, c))
+    let conjugated = [(transa, a, 7), (transb, b, 9)]
+        .map(|(trans, input, position)| Conjugated::of(trans, input.scaled_by(alpha), position));
+    let cost = Cost::of_product([m, n, k], 1.0, alpha);
+    call.run_conjugating(&conjugated, cost, |device| device.product(alpha, [a, b], beta, c))
 }
 
 pub fn symm<T: BlasElement, const HERMITIAN: bool>(
@@ -63,7 +66,7 @@ pub fn symm<T: BlasElement, const HERMITIAN: bool>(
     if m == 0 || n == 0 || (alpha.is_zero() && beta.is_one()) {
         return Ok(());
     }
-    call.run_costing(cost([m, n, k], 1.0, alpha), |device| {
+    call.run_costing(Cost::of_product([m, n, k], 1.0, alpha), |device| {
         let (stored, b) = (a.scaled_by(alpha).load(device)?, device.load(b)?);
         let mut c = device.load_scaled(beta, c)?;
         let view = match HERMITIAN {
@@ -97,7 +100,8 @@ pub fn triangular<T: BlasElement, const SOLVE: bool>(
     if m == 0 || n == 0 {
         return Ok(());
     }
-    call.run_costing(cost([m, n, k], 0.5, alpha), |device| {
+    let conjugated = [Conjugated::of(trans, a.stored.scaled_by(alpha), 8)];
+    call.run_conjugating(&conjugated, Cost::of_product([m, n, k], 0.5, alpha), |device| {
         let mut b = device.load_scaled(alpha, b)?;
         if !alpha.is_zero() {
             let stored = a.load(device)?;
@@ -208,8 +212,9 @@ impl<T: BlasElement> RankUpdate<T> {
         update: impl Fn(&Device, [View<'_, T, 2>; N], SymmetricViewMut<'_, T>) -> Result<()>,
     ) -> Checked {
         let Self { hermitian, alpha, beta, .. } = self;
-        let refused = if hermitian { Transpose::Plain } else { Transpose::Conjugate };
-        let trans = self.trans.filter(|&trans| trans != refused || !T::TYPE.is_complex());
+        let transposed = if hermitian { Transpose::Conjugate } else { Transpose::Plain };
+        let is_allowed = |trans: &Transpose| [Transpose::No, transposed].contains(trans);
+        let trans = self.trans.filter(|trans| !T::TYPE.is_complex() || is_allowed(trans));
         let (uplo, trans) = (option(self.uplo, 1)?, option(trans, 2)?);
         let (n, k) = (size(self.n, 3)?, size(self.k, 4)?);
         let input = |at: usize| {
@@ -221,9 +226,9 @@ impl<T: BlasElement> RankUpdate<T> {
         if n == 0 || ((alpha.is_zero() || k == 0) && beta.is_one()) {
             return Ok(());
         }
-        call.run_costing(cost([n, n, k], 0.5 * N as f64, alpha), |device| {
+        call.run_costing(Cost::of_product([n, n, k], 0.5 * N as f64, alpha), |device| {
             let loaded = [first, last].into_iter().take(N).map(|input| device.load(input));
-            let loaded = loaded.collect::<Result<Vec<_>>>()?;
+            let loaded = loaded.collect::<Result<Vec<_>, _>>()?;
             let mut stored = device.load_scaled(beta, c.stored)?;
             let output = match hermitian {
                 true => stored.matrix_mut().hermitian(c.triangle),
@@ -233,8 +238,4 @@ impl<T: BlasElement> RankUpdate<T> {
             c.store(device, stored)
         })
     }
-}
-
-fn cost<T: BlasElement>(size: [usize; 3], share: f64, alpha: T) -> Cost {
-    Cost::of_product::<T>(size, if alpha.is_zero() { 0.0 } else { share })
 }

@@ -2,11 +2,12 @@
 
 use std::ffi::c_int;
 
-use kilnblas::{BlasElement, Result, Triangle, TriangularView};
+use kilnblas::{BlasElement, Triangle, TriangularView};
 
-use crate::arguments::{Checked, Diagonal, Order, Transpose};
 use crate::arrays::{Address, Strided};
-use crate::device::{Device, Staged};
+use crate::checks::Checked;
+use crate::device::{Device, Result, Staged};
+use crate::options::{Diagonal, Order, Transpose};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -57,7 +58,8 @@ impl<T: BlasElement> Square<T> {
         position: c_int,
     ) -> Checked<Self> {
         let stored = a.matrix(Order::ColumnMajor, [k + 1, n], lda, position)?;
-        Ok(Self::new(Form::Band, order, triangle, stored))
+        let is_upper = order.column_major_triangle(triangle) == Triangle::Upper;
+        Ok(Self::new(Form::Band, order, triangle, stored.banded(n, if is_upper { k } else { 0 })))
     }
 
     pub fn packed(order: Order, triangle: Triangle, n: usize, a: Address<T>) -> Self {
@@ -65,19 +67,15 @@ impl<T: BlasElement> Square<T> {
     }
 
     fn new(form: Form, order: Order, triangle: Triangle, stored: Strided<T>) -> Self {
-        let transposed = order == Order::RowMajor;
-        let triangle = match (triangle, transposed) {
-            (Triangle::Lower, true) => Triangle::Upper,
-            (Triangle::Upper, true) => Triangle::Lower,
-            (same, false) => same,
-        };
+        let (triangle, transposed) =
+            (order.column_major_triangle(triangle), order == Order::RowMajor);
         Self { form, stored, triangle, transposed }
     }
 
     /// `op(A)`.
     pub fn transposed_by(self, transpose: Transpose) -> Self {
-        let stored = self.stored.conjugated_if(transpose == Transpose::Conjugate);
-        Self { stored, transposed: self.transposed != (transpose != Transpose::No), ..self }
+        let stored = self.stored.conjugated_if(transpose.conjugates());
+        Self { stored, transposed: self.transposed != transpose.swaps_axes(), ..self }
     }
 
     /// Zeros in place of a matrix that is not read when `alpha` is zero.
@@ -86,11 +84,9 @@ impl<T: BlasElement> Square<T> {
     }
 
     pub fn load(&self, device: &Device) -> Result<Staged<T>> {
-        let [height, n] = self.stored.shape;
-        match (self.form, self.triangle) {
-            (Form::Band, Triangle::Upper) => device.load_band(self.stored, n, height - 1),
-            (Form::Band, Triangle::Lower) => device.load_band(self.stored, n, 0),
-            _ => device.load(self.stored),
+        match self.form {
+            Form::Band => device.load_band(self.stored),
+            Form::Full | Form::Packed => device.load(self.stored),
         }
     }
 

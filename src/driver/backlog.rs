@@ -20,7 +20,7 @@ const MOST_DROPPED_HOST_BYTES: u64 = 64 << 20;
 
 #[derive(Debug)]
 pub struct Backlog {
-    queue: RawQueue,
+    pub(super) queue: RawQueue,
     /// It changes only under `checkpoint`'s lock.
     is_shared: AtomicBool,
     /// A marker that the application cannot hold back. On a shared queue it is the last such one.

@@ -165,12 +165,11 @@ impl Queue {
 }
 
 impl RawQueue {
-    /// Ends a mapping that nothing refers to any more, and waits for that.
-    pub(super) fn unmap(&self, buffer: &Buffer, start: *mut c_void) -> Result<()> {
+    /// Ends a mapping that nothing refers to any more.
+    pub(super) fn unmap(&self, buffer: &Buffer, start: *mut c_void) -> Result<Event> {
         // SAFETY: the queue and the buffer are live, and the driver checks the address.
         unsafe { cl::enqueue_unmap_mem_object(self.0, buffer.raw.0, start, 0, ptr::null()) }
             .map(Event)
-            .map_err(failed("clEnqueueUnmapMemObject"))?
-            .wait()
+            .map_err(failed("clEnqueueUnmapMemObject"))
     }
 }

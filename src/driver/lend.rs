@@ -127,7 +127,7 @@ impl Loan<'_> {
             self.queue.marker()?.wait()?;
         } else {
             let output = self.buffers()[2];
-            self.queue.queue.unmap(output, self.queue.map(output, CL_MAP_READ)?)?;
+            self.queue.queue.unmap(output, self.queue.map(output, CL_MAP_READ)?)?.wait()?;
         }
         self.returned = true;
         Ok(())

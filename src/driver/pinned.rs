@@ -1,13 +1,14 @@
 //! Host memory that a device copies to and from at full speed, and what is kept between copies.
 
 use std::ffi::c_void;
+use std::sync::Arc;
 use std::{ptr, slice};
 
 use opencl3::command_queue as cl;
 use opencl3::memory::{CL_MAP_READ, CL_MAP_WRITE, CL_MEM_ALLOC_HOST_PTR, CL_MEM_READ_WRITE};
 use opencl3::types::CL_NON_BLOCKING;
 
-use super::queue::RawQueue;
+use super::backlog::Backlog;
 use super::{Buffer, Event, Queue, failed, lock};
 use crate::error::Result;
 
@@ -18,7 +19,7 @@ pub struct Pinned {
     /// It is mapped for its whole life, and no command names it.
     buffer: Buffer,
     start: *mut c_void,
-    queue: RawQueue,
+    backlog: Arc<Backlog>,
     /// The copy that is using the memory.
     transfer: Option<Event>,
 }
@@ -48,9 +49,8 @@ impl Queue {
         let flags = CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR;
         // SAFETY: no host pointer is passed.
         let buffer = unsafe { self.create_buffer(flags, bytes, ptr::null_mut()) }?;
-        let queue = RawQueue::retained(self.queue.0)?;
         let start = self.map(&buffer, CL_MAP_READ | CL_MAP_WRITE)?;
-        Ok(Pinned { buffer, start, queue, transfer: None })
+        Ok(Pinned { buffer, start, backlog: self.backlog.clone(), transfer: None })
     }
 
     /// Calls `work` with a workspace that no other thread is using. It is kept for a later call
@@ -127,7 +127,8 @@ impl Drop for Pinned {
     fn drop(&mut self) {
         // A copy that failed has stopped too.
         let _ = self.wait();
+        let _ = self.backlog.queue.unmap(&self.buffer, self.start);
         // Waiting frees the memory now, before whatever replaces it is allocated.
-        let _ = self.queue.unmap(&self.buffer, self.start);
+        self.backlog.drain();
     }
 }

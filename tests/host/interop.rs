@@ -97,12 +97,16 @@ fn events_order_work_across_queues() -> Result<(), Error> {
 fn a_queue_that_is_held_back_holds_up_no_call() -> Result<(), Error> {
     let application = Application::new();
     let [held, free] = [(); 2].map(|()| guest(application.queue(0).get()).unwrap());
+    // It has pinned memory to give back.
+    let dropped = guest(held.raw_queue())?;
+    Matrix::<f32>::zeros(&dropped, [2, 2])?.view().t().to_ndarray()?;
     let a = Matrix::from_slice(&held, [2, 2], &[1.0_f32, 2.0, 3.0, 4.0])?;
     let mut c = Matrix::zeros(&held, [2, 2])?;
     let gate = Event::new(create_user_event(application.0.get()).unwrap());
     // SAFETY: the event is live.
     unsafe { held.queue_after(&[gate.get()]) }?;
 
+    drop(dropped);
     // More commands and dropped arrays than a queue of the library's own may hold.
     (0..5000).try_for_each(|_| held.gemm(1.0, &a, &a, 0.0, &mut c))?;
     (0..5).try_for_each(|_| Matrix::<f32>::zeros(&held, [2048, 2560]).map(drop))?;

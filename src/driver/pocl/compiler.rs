@@ -1,5 +1,6 @@
 //! When PoCL compiles, and whether it has the memory to.
 
+use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
 use std::hint::black_box;
@@ -62,7 +63,15 @@ pub enum Stage {
 /// held. Neither can be caught, so the memory is asked for first.
 pub fn require_headroom(stage: Stage) -> Result<()> {
     let mebibytes = stage as usize;
-    black_box(&mut Vec::<u8>::new()).try_reserve_exact(mebibytes << 20).map_err(|_| {
+    // The program's own allocator might keep what it is given back.
+    let is_free = Layout::array::<u8>(mebibytes << 20).is_ok_and(|layout| {
+        // SAFETY: the size is not zero, and the block is freed as it was allocated.
+        unsafe {
+            let block = black_box(System.alloc(layout));
+            (!block.is_null()).then(|| System.dealloc(block, layout)).is_some()
+        }
+    });
+    is_free.then_some(()).ok_or_else(|| {
         Error::too_large(format!(
             "PoCL's compiler needs {mebibytes} MiB of free memory; free some arrays, or raise the \
              process's limit (ulimit -v)"

@@ -91,12 +91,12 @@ fn a_binary_can_be_fetched_while_another_context_runs_the_same_kernel() {
     }
 }
 
-/// PoCL aborts if a launch on a wider grid than any before starts while another is running.
+/// PoCL 5.0 aborts if a launch on a wider grid than any before starts while another is running.
 #[test]
 fn contexts_may_run_one_kernel_on_different_grids() {
     let sandbox = Sandbox::new(|queue| {
         let text = "kernel void spin(global float* x, int turns) {
-            if (get_global_id(0) == 0) while (turns--) *(volatile global float*)x += 1;
+            if (get_global_id(0) == 0) for (; turns; --turns) *(volatile global float*)x = turns;
         }";
         let source = ProgramSource::new("spin", text, "").unwrap();
         let mut runners = [(); 2].map(|()| {
@@ -107,17 +107,20 @@ fn contexts_may_run_one_kernel_on_different_grids() {
                 Vector::<f32>::zeros(&ctx, [1]).unwrap(),
             )
         });
-        for width in 1..=20 {
+        for width in 1..=8 {
             let (spin, x) = &mut runners[width % 2];
             // SAFETY: the kernel writes the one element.
-            unsafe { spin.launch([width]).work_group([1]).array_mut(x).value(500_000).run() }
+            unsafe { spin.launch([width]).work_group([1]).array_mut(x).value(50_000_000).run() }
                 .unwrap();
         }
         runners.map(|(_, x)| x.to_vec().unwrap()[0]).into()
     });
     for queue in ["own", "shared"] {
         let report = sandbox.job(queue).env("POCL_MAX_PTHREAD_COUNT", "4").run();
-        assert_eq!(report.result, Value::from([5e6, 5e6]));
+        assert_eq!(report.result, Value::from([1.0, 1.0]));
+        if Context::builder().chosen_device().unwrap().platform_version.contains("PoCL") {
+            assert_eq!(report.driver["most_unwaited_launches"], 1, "{queue}");
+        }
     }
 }
 

@@ -6,7 +6,8 @@
 //! first record, whichever that is by then, and aborts if the count was zero. So while a kernel
 //! runs, no other record of it may come to the front. A launch on a wider grid brings one there, and
 //! so does asking for the program's binary. Old records are evicted unseen, so any grid may be the
-//! wider one: only launches on equal grids are safe together.
+//! wider one: only launches on equal grids are safe together. (3.1 counts each launch in twice, which
+//! spares it all but the query.)
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::{Arc, Mutex, Weak};

@@ -139,10 +139,12 @@ INLINE void sum_tile(const Work* work, const Lines* lines, local Number* terms, 
     int count = larger(smaller(work->right - j, WIDTH), 0);
     Lanes x = gather(work->x + j * work->x_stride, work->x_stride, work->flags & ALONG ? count : 0), across = 0;
     x = conjugate_lanes_if(conjugates_x(work->flags, CONJUGATE_ALONG), x);
-    ROLLED for (long i = work->top; i < work->bottom; i += STEP) {
-        Number dots[STEP];
+    // Two loops, because PoCL 3.1 miscompiles one that sometimes skips its barriers.
+    long middle = work->flags & ALONG ? work->top : work->bottom;
+    Number dots[STEP];
+    ROLLED for (long i = work->top; i < middle; i += STEP) sum_block(work, lines, i, j, x, dots, &across);
+    ROLLED for (long i = middle; i < work->bottom; i += STEP) {
         sum_block(work, lines, i, j, x, dots, &across);
-        if (!(work->flags & ALONG)) continue;
         UNROLL for (int s = 0; s < STEP; s++) terms[s * PITCH + id] = dots[s];
         barrier(CLK_LOCAL_MEM_FENCE);
         Number sum = 0;

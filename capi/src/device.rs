@@ -6,12 +6,13 @@ use std::ops::Deref;
 use kilnblas::{
     BlasElement, Context, DeviceArray, Error, HostGemm, Matrix, Triangle, View, ViewMut,
 };
-use ndarray::{Array2, s};
+use ndarray::{Array2, ArrayViewMut2, Axis, aview_mut1, s};
 
 use crate::arrays::Strided;
 
 /// A triangle comes back in strips. Only their squares on the diagonal need a second copy.
 const STRIP_ROWS: usize = 256;
+const PIECE_LENGTH: usize = 512;
 
 /// An error is only ever shown, as the reason why the host takes the call.
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -36,8 +37,6 @@ pub struct Staged<T> {
     host: Strided<T>,
     /// Device matrices are row-major, so a column-major array is copied as its transpose.
     by_columns: bool,
-    /// Whether the result depends on what the caller's array holds now.
-    was_read: bool,
     copy: Matrix<T>,
 }
 
@@ -80,7 +79,7 @@ impl Device {
         let by_columns = is_by_columns(&host);
         let view = if by_columns { host.view().reversed_axes() } else { host.view() };
         let copy = Matrix::from_ndarray(self.context, &view)?;
-        Ok(Staged { host, by_columns, was_read: true, copy })
+        Ok(Staged { host, by_columns, copy })
     }
 
     /// Band storage, with zeros in its corners.
@@ -94,7 +93,7 @@ impl Device {
             }
         }
         let copy = Matrix::from_ndarray(self.context, &band)?;
-        Ok(Staged { host, by_columns: true, was_read: true, copy })
+        Ok(Staged { host, by_columns: true, copy })
     }
 
     /// An output whose old values count only if `beta` is not zero.
@@ -104,7 +103,7 @@ impl Device {
         }
         let ([rows, columns], by_columns) = (host.shape, is_by_columns(&host));
         let shape = if by_columns { [columns, rows] } else { [rows, columns] };
-        Ok(Staged { host, by_columns, was_read: false, copy: Matrix::zeros(self.context, shape)? })
+        Ok(Staged { host, by_columns, copy: Matrix::zeros(self.context, shape)? })
     }
 
     /// Multiplies by a complex `factor` in full, so that NaN in one part spreads to the other as in
@@ -118,7 +117,7 @@ impl Device {
         let mut product = self.load_scaled(T::zero(), staged.host.conjugated_if(false))?;
         let factors = factor.view().broadcast(staged.host.shape)?;
         self.hadamard(staged.matrix(), factors, product.matrix_mut())?;
-        *staged = Staged { was_read: staged.was_read, ..product };
+        *staged = product;
         Ok(())
     }
 
@@ -134,10 +133,11 @@ impl Device {
     pub fn store<T: BlasElement>(&self, staged: Staged<T>) -> Result<()> {
         let mut host = staged.host;
         let view = host.view_mut();
-        let mut view = if staged.by_columns { view.reversed_axes() } else { view };
+        let view = if staged.by_columns { view.reversed_axes() } else { view };
         // A kernel's failure shows here, while the host can still take the call.
         self.finish()?;
-        self.overwrite(staged.was_read, || staged.copy.view().copy_to_ndarray(&mut view))
+        self.has_written.set(true);
+        copy_back(staged.copy.view(), view)
     }
 
     /// The same for one triangle. Another thread may be using the other.
@@ -146,44 +146,44 @@ impl Device {
         staged: Staged<T>,
         triangle: Triangle,
     ) -> Result<()> {
-        let Staged { mut host, by_columns, was_read, copy } = staged;
+        let Staged { mut host, by_columns, copy } = staged;
         let mut view = if by_columns { host.view_mut().reversed_axes() } else { host.view_mut() };
         let (n, is_lower) = (view.nrows(), (triangle == Triangle::Lower) != by_columns);
         let mut squares = host_zeros([n.min(STRIP_ROWS); 2])?;
-        // The longest strip goes first, so that memory runs out before anything is written.
-        for done in (0..n).step_by(STRIP_ROWS) {
-            let next = n.min(done + STRIP_ROWS);
-            let rows = if is_lower { n - next..n - done } else { done..next };
+        self.finish()?;
+        for start in (0..n).step_by(STRIP_ROWS) {
+            let rows = start..n.min(start + STRIP_ROWS);
             let mut square = squares.slice_mut(s![..rows.len(), ..rows.len()]);
-            copy.view().block(rows.clone(), rows.clone())?.copy_to_ndarray(&mut square)?;
-            let beside = if is_lower { 0..rows.start } else { rows.end..n };
-            let from = copy.view().block(rows.clone(), beside.clone())?;
-            let mut to = view.slice_mut(s![rows.clone(), beside]);
-            self.overwrite(was_read, || from.copy_to_ndarray(&mut to))?;
+            copy_back(copy.view().block(rows.clone(), rows.clone())?, square.view_mut())?;
+            self.has_written.set(true);
             for (row, from) in rows.clone().zip(square.rows()) {
-                let part = if is_lower { rows.start..row + 1 } else { row..rows.end };
-                let from = from.slice(s![part.start - rows.start..part.end - rows.start]);
+                let part = if is_lower { start..row + 1 } else { row..rows.end };
+                let from = from.slice(s![part.start - start..part.end - start]);
                 view.slice_mut(s![row, part]).assign(&from);
             }
+            let beside = if is_lower { 0..rows.start } else { rows.end..n };
+            let from = copy.view().block(rows.clone(), beside.clone())?;
+            copy_back(from, view.slice_mut(s![rows, beside]))?;
         }
         Ok(())
     }
+}
 
-    /// Runs a copy to the caller's memory, and notes whether that has lost values which `was_read`.
-    fn overwrite(&self, was_read: bool, copy: impl FnOnce() -> kilnblas::Result<()>) -> Result<()> {
-        let had_written = self.has_written.get();
-        self.has_written.set(had_written || was_read);
-        // A staging buffer that cannot be had is missed before the copy begins.
-        let result = copy();
-        if let Err(
-            Error::TooLarge { .. }
-            | Error::Driver { call: "clCreateBuffer" | "clEnqueueMapBuffer", .. },
-        ) = result
-        {
-            self.has_written.set(had_written);
-        }
-        Ok(result?)
+/// Once part of an output is written, the host cannot take the call. So if there is no memory to
+/// stage this copy, it goes through the stack in dense pieces, which need none.
+fn copy_back<T: BlasElement>(from: View<'_, T, 2>, mut to: ArrayViewMut2<'_, T>) -> Result<()> {
+    if from.copy_to_ndarray(&mut to).is_ok() {
+        return Ok(());
     }
+    let mut buffer = [T::zero(); PIECE_LENGTH];
+    for (row, mut to) in to.rows_mut().into_iter().enumerate() {
+        for (index, mut to) in to.axis_chunks_iter_mut(Axis(0), PIECE_LENGTH).enumerate() {
+            let (start, mut piece) = (index * PIECE_LENGTH, aview_mut1(&mut buffer[..to.len()]));
+            from.row(row)?.slice(0, start..start + to.len())?.copy_to_ndarray(&mut piece)?;
+            to.assign(&piece);
+        }
+    }
+    Ok(())
 }
 
 /// An error where `Array2::zeros` would end the process.

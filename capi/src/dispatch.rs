@@ -18,7 +18,7 @@ use crate::rewrites::{Conjugated, Rewrites, with_conjugates};
 use crate::settings::{self, Offload};
 use crate::statistics::{DEVICE_CALLS, HOST_CALLS};
 use crate::timings::{Place, timings};
-use crate::{context, installed_drivers, messages};
+use crate::{context, installed_drivers, memory_reserve, messages};
 
 thread_local! {
     /// Set while the host's BLAS has this thread's call. The reference CBLAS calls the Fortran
@@ -108,25 +108,24 @@ impl<'a, R> Call<'a, R> {
 
     fn dispatch(&self, cost: Cost, work: Work<'_, R>) -> R {
         let mode = settings::offload();
-        if IN_HOST_BLAS.get()
-            && let Some(host) = self.host()
-        {
-            return on_host(host);
-        }
-        let reason_to_avoid_device = context::reason_to_avoid();
-        let needs_host = mode != Offload::Always || reason_to_avoid_device.is_some();
-        let Some(host) = needs_host.then(|| self.host()).flatten() else {
+        // It is sought even with `always`: when memory has run out, it could not be loaded.
+        let Some(host) = self.host() else {
             if mode == Offload::Never {
                 self.give_up(
                     "KILNBLAS_OFFLOAD is never, and the host has no BLAS with this routine",
                 );
             }
-            return self.on_device(work).unwrap_or_else(|reason| self.fall_back(&reason));
+            return self.on_device(work).unwrap_or_else(|reason| {
+                self.give_up(&format!("{reason}; and the host has no BLAS to fall back on"))
+            });
         };
-        if mode == Offload::Never || (mode == Offload::Auto && !cost.may_gain()) {
+        let is_too_small = mode == Offload::Auto && !cost.may_gain();
+        if mode == Offload::Never || is_too_small || IN_HOST_BLAS.get() {
             on_host(host)
-        } else if let Some(reason) = reason_to_avoid_device {
-            self.fall_back(reason)
+        } else if let Some(reason) = context::reason_to_avoid() {
+            fall_back(host, reason)
+        } else if mode == Offload::Always {
+            self.on_device(work).unwrap_or_else(|reason| fall_back(host, &reason))
         } else {
             self.on_faster_side(host, cost, work)
         }
@@ -144,7 +143,7 @@ impl<'a, R> Call<'a, R> {
             let start = Instant::now();
             let outcome = self.on_device(work);
             record(Place::Device, outcome.is_ok().then(|| start.elapsed()));
-            return outcome.unwrap_or_else(|reason| self.fall_back(&reason));
+            return outcome.unwrap_or_else(|reason| fall_back(host, &reason));
         }
         let start = Instant::now();
         let result = on_host(host);
@@ -155,6 +154,9 @@ impl<'a, R> Call<'a, R> {
     /// The result, or why there is none. After a failure the call can still be made elsewhere.
     fn on_device(&self, work: Work<'_, R>) -> Result<R, String> {
         let _uncancellable = Uncancellable::begin();
+        if !memory_reserve::replenish() {
+            return Err("the host is out of memory".into());
+        }
         let device = Device::new(context::open()?);
         let reason = match without_float_traps(|| catch_unwind(AssertUnwindSafe(|| work(&device))))
         {
@@ -172,17 +174,14 @@ impl<'a, R> Call<'a, R> {
         Err(reason)
     }
 
-    fn fall_back(&self, reason: &str) -> R {
-        let Some(host) = self.host() else {
-            self.give_up(&format!("{reason}; and the host has no BLAS to fall back on"));
-        };
-        messages::report_fall_back(reason);
-        on_host(host)
-    }
-
     fn give_up(&self, reason: &str) -> ! {
         messages::give_up(&self.routine.name.to_string_lossy(), reason)
     }
+}
+
+fn fall_back<R>(host: Host<'_, R>, reason: &str) -> R {
+    messages::report_fall_back(reason);
+    on_host(host)
 }
 
 fn on_host<R>((function, forward): Host<'_, R>) -> R {

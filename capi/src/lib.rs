@@ -21,6 +21,7 @@ mod handler_search;
 mod host_blas;
 mod installed_drivers;
 mod linker;
+mod memory_reserve;
 mod messages;
 mod openblas_letters;
 mod options;

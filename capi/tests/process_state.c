@@ -143,15 +143,15 @@ static void limit_memory(rlim_t room) {
     EXPECT(setrlimit(RLIMIT_AS, &limit) == 0);
 }
 
-// Each way of staging an operand and an output, with arrays of 32 MiB and ever less room.
+// Each way of staging an operand and an output, with arrays of 32 MiB and ever more room.
 static void low_memory(void) {
     enum { ORDER = 2048, PITCH = ORDER + 1, LENGTH = ORDER * PITCH, BAND = 63, LONG = ORDER * ORDER / (BAND + 1) };
     const CBLAS_LAYOUT by = CblasColMajor;
     double *ones = malloc(LENGTH * sizeof *ones), *out = malloc(LENGTH * sizeof *out);
     fill(ones, LENGTH, 1);
     // The first round has no limit, and builds the kernels.
-    for (int megabytes = 128; megabytes >= 0; megabytes -= megabytes > 48 ? 32 : 8) {
-        limit_memory(megabytes == 128 ? RLIM_INFINITY : (rlim_t)(megabytes + 1) << 20);
+    for (int megabytes = -8; megabytes <= 80; megabytes += megabytes < 48 ? 8 : 32) {
+        limit_memory(megabytes < 0 ? RLIM_INFINITY : ((rlim_t)megabytes << 20) + 65536);
         fill(out, LENGTH, 1);
         cblas_dsbmv(by, CblasLower, LONG, BAND, 1, ones, BAND + 1, ones, 1, 1, out, 1);
         EXPECT(out[0] == BAND + 2 && out[LONG / 2] == 2 * BAND + 2);
@@ -168,5 +168,30 @@ static void low_memory(void) {
     }
 }
 
+// A triangle comes back in strips, and memory may run out between two of them.
+static void memory_for_some_strips(void) {
+    fill(a, N, 1);
+    for (int kilobytes = -128; kilobytes < 6000; kilobytes += 128) {
+        limit_memory(kilobytes < 0 ? RLIM_INFINITY : (rlim_t)kilobytes << 10);
+        fill(c, 2 * N * N, 1);
+        cblas_dsyr(CblasColMajor, CblasLower, N, 1, a, 1, c, 2 * N);
+        EXPECT(c[0] == 2 && c[N - 1] == 2 && c[2 * N] == 1 && c[(N - 1) * (2 * N + 1)] == 2);
+    }
+}
+
+// Not even a few bytes are left.
+static void no_memory(void) {
+    fill(a, N * N, 1);
+    for (int round = 0; round < 3; round++) {
+        cblas_dsbmv(CblasColMajor, CblasLower, N, N - 1, 1, a, N, a, 1, 0, c, 1);
+        EXPECT(c[0] == N && c[N - 1] == N);
+        if (round > 0) continue;
+        limit_memory(0);
+        for (size_t bytes = 1 << 20; bytes > 0; bytes -= bytes > 1024 ? bytes / 2 : 8) {
+            while (malloc(bytes)) {}
+        }
+    }
+}
+
 MAIN(JOB(products), JOB(signals), JOB(traps), JOB(vector_padding), JOB(matrix_padding), JOB(flags),
-     JOB(rounding), JOB(low_memory))
+     JOB(rounding), JOB(low_memory), JOB(memory_for_some_strips), JOB(no_memory))

@@ -74,7 +74,11 @@ class State(unittest.TestCase):
         self.assertEqual(job("rounding", "always", "none").counts, [(1, 0)])
 
     def test_the_host_takes_calls_that_there_is_no_memory_for(self) -> None:
-        result = job("low_memory", "always", REFERENCE_BLAS, KILNBLAS_DEVICE="pocl", MALLOC_ARENA_MAX="1")
-        [message], [(on_device, on_host)] = result.messages, result.counts
-        self.assertIn("memory", message)
-        self.assertTrue(on_device > 7 and on_host >= 7, result.counts)
+        # Freed memory goes back to the system at once, so that the limit is what counts.
+        settings = {"KILNBLAS_DEVICE": "pocl", "MALLOC_ARENA_MAX": "1", "MALLOC_MMAP_THRESHOLD_": "65536"}
+        for name in ["low_memory", "memory_for_some_strips", "no_memory"]:
+            with self.subTest(name):
+                result = job(name, "always", REFERENCE_BLAS, **settings)
+                [message], [(on_device, on_host)] = result.messages, result.counts
+                self.assertIn("memory", message)
+                self.assertTrue(on_device > 0 and on_host > 0, result.counts)

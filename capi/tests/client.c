@@ -66,7 +66,10 @@ static void beyond_reference(void) {
     EXPECT(c[0] == 0 && c[1] == 1 && c[2] == 0 && c[3] == 2);
 }
 
-// Only to see who takes them.
+// Only to see who takes them. They are weak so that this also links with reference BLAS.
+#pragma weak daxpby_
+#pragma weak cblas_domatcopy
+#pragma weak dgemmtr_
 static void extensions(void) {
     double c[4] = {0};
     daxpby_(&two, &one, a, &step, &one, c, &step);

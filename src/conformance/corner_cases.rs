@@ -3,12 +3,12 @@
 use half::f16;
 
 use super::case::{Case, Data, Placement};
-use super::{CONTEXT, is_simulated};
+use super::{CONTEXT, is_refused, is_simulated};
 use crate::kernels::gemm::Arithmetic;
 use crate::{Batch, Context, ElementType, Gemm, Matrix, Vector};
 
 fn each_type() -> impl Iterator<Item = Arithmetic> {
-    ElementType::ALL.iter().map(|&element| Arithmetic::ieee(element))
+    ElementType::ALL.iter().copied().filter(|&element| !is_refused(element)).map(Arithmetic::ieee)
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use num_complex::Complex64;
 
 use super::case::{Case, Data, Placement};
-use super::{CONTEXT, is_simulated};
+use super::{CONTEXT, is_refused, is_simulated};
 use crate::capabilities::{Device, DeviceKind};
 use crate::kernels::gemm::{Arithmetic, Choice, Family};
 use crate::problem::{Activation, Triangle};
@@ -117,6 +117,9 @@ fn check_family(device: &Device, family: Family, arithmetic: Arithmetic, [a, b]:
 }
 
 fn check_every_family(arithmetic: Arithmetic, transposed: [bool; 2]) {
+    if is_refused(arithmetic.element) {
+        return;
+    }
     let families = CONTEXT.selector().families(arithmetic);
     let ieee = CONTEXT.selector().families(Arithmetic::ieee(arithmetic.element));
     // A lowered precision differs only in the families that it adds; the plain one always runs.
@@ -132,6 +135,9 @@ fn check_every_family(arithmetic: Arithmetic, transposed: [bool; 2]) {
 }
 
 fn check_epilogues(arithmetic: Arithmetic) {
+    if is_refused(arithmetic.element) {
+        return;
+    }
     let device = CONTEXT.device();
     let mut kinds = Vec::new();
     // The epilogue is shared, so the smallest parameter set stands for each family.
@@ -227,6 +233,9 @@ suites!(f16 bf16 f32 tf32 split f64 c32 c64);
 
 /// Runs the families that a device of another kind would get.
 fn check_as_if(device: &Device, name: &str, transposed: [bool; 2], vary: impl Fn(Case) -> Case) {
+    if is_refused(arithmetic(name).element) {
+        return;
+    }
     let selector = Selector::with_table(device, &Table::for_device(device), false);
     for family in
         selector.families(arithmetic(name)).into_iter().filter(|&family| family != Family::PLAIN)

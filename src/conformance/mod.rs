@@ -12,13 +12,34 @@ use std::sync::LazyLock;
 
 use crate::context::Context;
 use crate::driver::Buffer;
-use crate::error::Result;
+use crate::element::{ElementType, with_element};
+use crate::error::{Error, Result};
 use crate::kernels::Plan;
+use crate::kernels::gemm::Arithmetic;
+use crate::{Gemm, Matrix};
 
 static CONTEXT: LazyLock<Context> = LazyLock::new(|| Context::new().expect("an OpenCL device"));
 
 fn is_simulated() -> bool {
     CONTEXT.device().name.contains("Oclgrind")
+}
+
+/// Whether the device lacks a type. If so, this checks that it is refused by name.
+fn is_refused(element: ElementType) -> bool {
+    let (context, arithmetic) = (&*CONTEXT, Arithmetic::ieee(element));
+    if context.device().supports(element) {
+        return false;
+    }
+    let outcome = with_element!(element, T => Matrix::<T>::zeros(context, [2, 2]).and_then(|a| {
+        Gemm::new(&a, &a).run(context, &mut Matrix::<T>::zeros(context, [2, 2])?)
+    }));
+    let error = outcome.unwrap_err();
+    assert!(matches!(error, Error::Unsupported { .. }), "{error}");
+    assert!(error.to_string().contains("has no f64"), "{error}");
+    for family in context.selector().families(arithmetic) {
+        assert!(family.check(context.device(), arithmetic).is_err(), "{family} takes {element}");
+    }
+    true
 }
 
 /// Queues exactly this plan, with no falling back.

@@ -84,6 +84,7 @@ pub use error::{Error, Result};
 pub use capabilities::{Device, DeviceKind};
 pub use context::{Context, ContextBuilder, devices};
 pub use settings::DiskCacheMode;
+pub use tuning::KernelTable;
 
 // Numbers.
 pub use element::{BlasElement, Element, ElementType, OutputOf, RealElement};

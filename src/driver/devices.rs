@@ -11,11 +11,13 @@ use opencl3::types::{cl_device_id, cl_platform_id};
 
 use super::failed;
 use super::process_state::starting_driver;
-use crate::capabilities::{Device, DeviceKind, POCL};
+use crate::capabilities::{Architecture, Device, DeviceKind, is_pocl_version};
 use crate::error::{Error, Result};
 
 /// The files that opencl3 tries before the system's loader, with `;` between them.
 const LOADER_VARIABLE: &str = "OPENCL_DYLIB_PATH";
+/// opencl3 has no name for this query.
+const CL_DEVICE_SUB_GROUP_SIZES_INTEL: u32 = 0x4108;
 
 /// A device and what is known of it.
 #[derive(Clone, Debug)]
@@ -41,7 +43,7 @@ pub fn devices() -> Result<&'static [DeviceHandle]> {
 pub fn devices_before_pocl() -> Result<&'static [DeviceHandle]> {
     static DEVICES: Listing = OnceLock::new();
     list_once(&DEVICES, |platform| {
-        !text(get_platform_data(platform, CL_PLATFORM_VERSION)).contains(POCL)
+        !is_pocl_version(&text(get_platform_data(platform, CL_PLATFORM_VERSION)))
     })
 }
 
@@ -111,9 +113,28 @@ fn number(id: cl_device_id, property: u32) -> u64 {
     }
 }
 
+/// A driver's string. On Windows, the bytes after its NUL may be anything.
 pub(super) fn text(bytes: Result<Vec<u8>, i32>) -> String {
     let bytes = bytes.unwrap_or_default();
-    String::from_utf8_lossy(&bytes).trim_end_matches('\0').trim().to_owned()
+    let string = bytes.split(|&byte| byte == 0).next().unwrap_or_default();
+    String::from_utf8_lossy(string).trim().to_owned()
+}
+
+/// Each vendor has a query of its own, which comes with an extension.
+fn sub_group_sizes(id: cl_device_id, has: impl Fn(&str) -> bool) -> Vec<usize> {
+    let mut sizes = if has("cl_intel_required_subgroup_size") {
+        let bytes = get_device_data(id, CL_DEVICE_SUB_GROUP_SIZES_INTEL).unwrap_or_default();
+        bytes.chunks_exact(size_of::<usize>()).map(bytemuck::pod_read_unaligned).collect()
+    } else if has("cl_amd_device_attribute_query") {
+        vec![number(id, cl::CL_DEVICE_WAVEFRONT_WIDTH_AMD) as usize]
+    } else if has("cl_nv_device_attribute_query") {
+        vec![number(id, cl::CL_DEVICE_WARP_SIZE_NV) as usize]
+    } else {
+        Vec::new()
+    };
+    sizes.retain(|&size| size > 0);
+    sizes.sort_unstable();
+    sizes
 }
 
 pub(super) fn describe(platform: cl_platform_id, id: cl_device_id, index: usize) -> DeviceHandle {
@@ -146,6 +167,16 @@ pub(super) fn describe(platform: cl_platform_id, id: cl_device_id, index: usize)
             .max(1),
         shares_host_memory: kind == DeviceKind::Cpu
             || number(id, cl::CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,
+        sub_group_sizes: sub_group_sizes(id, has),
+        has_f16_arithmetic: has("cl_khr_fp16"),
+        has_dedicated_local_memory: number(id, cl::CL_DEVICE_LOCAL_MEM_TYPE)
+            == u64::from(cl::CL_LOCAL),
+        architecture: Architecture::Unknown,
+        matrix_instructions: None,
+        has_compiler: number(id, cl::CL_DEVICE_COMPILER_AVAILABLE) != 0,
+        has_64_bit_integers: string(cl::CL_DEVICE_PROFILE) != "EMBEDDED_PROFILE"
+            || has("cles_khr_int64"),
+        base_alignment: (count(cl::CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8).max(1),
         has_f64: has("cl_khr_fp64"),
         clock_mhz: number(id, cl::CL_DEVICE_MAX_CLOCK_FREQUENCY) as u32,
         vector_bytes: 4 * count(cl::CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT).clamp(1, 16),
@@ -154,5 +185,19 @@ pub(super) fn describe(platform: cl_platform_id, id: cl_device_id, index: usize)
             (major as u32, number(id, cl::CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV) as u32)
         }),
     };
-    DeviceHandle { id, platform, info }
+    DeviceHandle { id, platform, info: info.recognised(&extensions) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::text;
+
+    #[test]
+    fn a_string_ends_at_its_first_nul() {
+        assert_eq!(
+            text(Ok(b" cl_khr_icd cl_khr_fp64\0\xffleft over\0".into())),
+            "cl_khr_icd cl_khr_fp64"
+        );
+        assert_eq!(text(Ok(b"no terminator ".into())), "no terminator");
+    }
 }

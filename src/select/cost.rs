@@ -7,7 +7,7 @@ use crate::tuning::Candidate;
 
 /// What one more launch adds on a GPU.
 const LAUNCH_CYCLES: f64 = 5000.0;
-/// A GPU's memory bandwidth, for each compute unit.
+/// A GPU's memory bandwidth, for each multiprocessor.
 const BYTES_PER_CYCLE: f64 = 10.0;
 /// The tiled family's speed when it loads one element at a time, relative to its best.
 const UNALIGNED_SPEED: f64 = 0.85;
@@ -18,7 +18,7 @@ pub fn estimate(device: &Device, problem: &GemmProblem, candidate: &Candidate) -
     let tiles = problem.batch() * problem.m().div_ceil(tile_m) * problem.n().div_ceil(tile_n);
     let area = (tile_m * tile_n) as f64;
     let depth = problem.k() as f64 + candidate.overhead;
-    let total = tiles as f64 * area * depth / (candidate.speed * device.compute_units as f64);
+    let total = tiles as f64 * area * depth / (candidate.speed * device.multiprocessors() as f64);
     match candidate.kernel {
         Family::Packed(_) => {
             (total, Choice { splits: cpu_splits(device, problem), ..candidate.kernel.into() })
@@ -49,7 +49,7 @@ fn estimate_tiles(
     tiles: usize,
     area: f64,
 ) -> (f64, Choice) {
-    let (family, units) = (candidate.kernel, device.compute_units);
+    let (family, units) = (candidate.kernel, device.multiprocessors());
     let moving = |bytes: f64| LAUNCH_CYCLES + bytes / (BYTES_PER_CYCLE * units as f64);
     let tiles = if problem.band.is_some() { tiles.div_ceil(2) } else { tiles };
     let sum_bytes = problem.c.layout.len() as f64 * problem.accumulator().size() as f64;
@@ -61,7 +61,7 @@ fn estimate_tiles(
         let adding = if splits > 1 { moving(sum_bytes * splits as f64) } else { 0.0 };
         tiles_per_unit * area * depth / speed + adding
     };
-    // Only the most splits that give each compute unit a certain number of tiles are worth trying.
+    // Only the most splits that give each multiprocessor a certain number of tiles are worth trying.
     let options = [1, 2, 3, 4, 6, 8].map(|each| (each * units / tiles).min(problem.k() / 64));
     let (time, splits) =
         options.into_iter().filter(|&splits| splits > 1).fold((time(1), 1), |best, splits| {

@@ -1,13 +1,12 @@
 //! The tables in `tuning/`: for each sort of device, the kernels worth having and their speeds.
 
+use std::collections::BTreeSet;
+
 use serde::Deserialize;
 
+use super::registry::Entry;
 use crate::capabilities::Device;
 use crate::kernels::gemm::{Arithmetic, Family};
-
-mod tables {
-    include!(concat!(env!("OUT_DIR"), "/tables.rs"));
-}
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -16,13 +15,13 @@ pub struct Table {
     pub candidates: Vec<Candidate>,
 }
 
-/// A kernel and the figures that predict its time, in cycles of one compute unit.
+/// A kernel and the figures that predict its time, in cycles of one multiprocessor.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Candidate {
     pub types: Vec<Arithmetic>,
     pub kernel: Family,
-    /// Multiply-adds in a cycle, when the compute unit has all the tiles it can take.
+    /// Multiply-adds in a cycle, when the multiprocessor has all the tiles it can take.
     pub speed: f64,
     /// The same, when it has one tile.
     pub lone_speed: Option<f64>,
@@ -34,15 +33,36 @@ pub struct Candidate {
 impl Table {
     /// The table for a device. Some of its candidates may exceed the device's limits.
     pub fn for_device(device: &Device) -> Self {
-        let texts: &[&str] = match device.compute_capability {
-            _ if device.is_cpu() && device.vector_bytes >= 64 => &[tables::CPU_AVX512],
-            _ if device.is_cpu() => &[tables::CPU],
-            Some((9, 0)) => &[tables::HOPPER],
-            Some(_) => &[tables::GPU, tables::NVIDIA_MMA],
-            None => &[tables::GPU],
-        };
         let parse =
             |text: &&str| toml::from_str::<Self>(text).expect("the shipped tables are valid");
-        Self { candidates: texts.iter().flat_map(|text| parse(text).candidates).collect() }
+        let texts = Entry::for_device(device).tables.iter();
+        Self { candidates: texts.flat_map(|text| parse(text).candidates).collect() }
+    }
+}
+
+/// The matrix products that kilnblas ships for a device.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct KernelTable {
+    /// The architecture that the device was recognised as, such as `AMD RDNA 3`.
+    pub architecture: &'static str,
+    /// The families that have a kernel that fits the device, as the tuning file names them.
+    pub families: Vec<String>,
+    /// Whether the speeds that choose between them were measured on this architecture. Otherwise
+    /// they are estimates, and [tuning](crate::Context::tune) is likelier to help.
+    pub is_measured: bool,
+}
+
+impl Device {
+    /// What kilnblas ships for this device, whatever the settings and the tuning results.
+    pub fn kernel_table(&self) -> KernelTable {
+        let fitting = Table::for_device(self).candidates.into_iter().filter(|candidate| {
+            candidate.types.iter().any(|&it| candidate.kernel.check(self, it).is_ok())
+        });
+        let families =
+            fitting.map(|candidate| candidate.kernel).chain([Family::GEMV, Family::PLAIN]);
+        let names: BTreeSet<String> = families.map(|family| family.name()).collect();
+        let Entry { name, is_measured, .. } = *Entry::for_device(self);
+        KernelTable { architecture: name, families: names.into_iter().collect(), is_measured }
     }
 }

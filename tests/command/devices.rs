@@ -11,6 +11,11 @@ fn the_list_is_the_librarys_and_marks_one_default() {
     for (object, device) in listed.iter().zip(&devices) {
         assert_eq!(object["name"], device.name);
         assert!(table.contains(&format!("{}: {}", device.index, device.name)));
+        let kernels = device.kernel_table();
+        let origin = if kernels.is_measured { "measured" } else { "estimated" };
+        assert_eq!([&object["architecture"], &object["table"]], [kernels.architecture, origin]);
+        assert!(object["families"].as_array().unwrap().contains(&"plain".into()));
+        assert!(table.contains(&format!("{}, {origin} table: ", kernels.architecture)));
         let chosen = json_lines(&format!("devices --json --device {}", device.index));
         assert_eq!(chosen[device.index]["default"], true);
     }

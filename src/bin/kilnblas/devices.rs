@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use indicatif::BinaryBytes;
-use kilnblas::{ContextBuilder, Device, ElementType};
+use kilnblas::{ContextBuilder, Device, ElementType, KernelTable};
 use serde_json::json;
 
 use crate::outcome::Outcome;
@@ -35,7 +35,12 @@ fn types(device: &Device) -> Vec<String> {
     supported.map(ToString::to_string).collect()
 }
 
+fn origin(table: &KernelTable) -> &'static str {
+    if table.is_measured { "measured" } else { "estimated" }
+}
+
 fn as_json(device: &Device, is_default: bool) -> serde_json::Value {
+    let table = device.kernel_table();
     json!({
         "index": device.index,
         "default": is_default,
@@ -53,6 +58,12 @@ fn as_json(device: &Device, is_default: bool) -> serde_json::Value {
         "local_memory": device.local_memory,
         "max_work_group": device.max_work_group,
         "shares_host_memory": device.shares_host_memory,
+        "sub_group_sizes": device.sub_group_sizes,
+        "has_f16_arithmetic": device.has_f16_arithmetic,
+        "has_dedicated_local_memory": device.has_dedicated_local_memory,
+        "architecture": table.architecture,
+        "families": table.families,
+        "table": origin(&table),
     })
 }
 
@@ -61,13 +72,20 @@ fn describe(device: &Device, is_default: bool, out: &mut dyn Write) -> Outcome {
     writeln!(out, "{}: {} ({}{mark})", device.index, device.name, device.kind)?;
     writeln!(out, "   platform  {}, driver {}", device.platform, device.driver_version)?;
     writeln!(out, "   version   {}", device.version)?;
-    writeln!(out, "   types     {}", types(device).join(" "))?;
+    let native = if device.has_f16_arithmetic { " (has f16 arithmetic)" } else { "" };
+    writeln!(out, "   types     {}{native}", types(device).join(" "))?;
+    let sizes: Vec<String> = device.sub_group_sizes.iter().map(ToString::to_string).collect();
+    let sub_groups = match sizes.is_empty() {
+        true => String::new(),
+        false => format!(", sub-groups of {}", sizes.join(" or ")),
+    };
     writeln!(
         out,
-        "   compute   {} units, work-groups up to {}, {} of local memory",
+        "   compute   {} units, work-groups up to {}{sub_groups}, {} of {}local memory",
         device.compute_units,
         device.max_work_group,
-        BinaryBytes(device.local_memory as u64)
+        BinaryBytes(device.local_memory as u64),
+        if device.has_dedicated_local_memory { "" } else { "emulated " }
     )?;
     writeln!(
         out,
@@ -76,5 +94,8 @@ fn describe(device: &Device, is_default: bool, out: &mut dyn Write) -> Outcome {
         if device.shares_host_memory { " shared with the host" } else { "" },
         BinaryBytes(device.max_allocation)
     )?;
+    let table = device.kernel_table();
+    let (architecture, families) = (table.architecture, table.families.join(" "));
+    writeln!(out, "   kernels   {architecture}, {} table: {families}", origin(&table))?;
     Ok(())
 }

@@ -54,6 +54,12 @@ impl Family {
         }
     }
 
+    /// The family's name in the tuning file.
+    pub fn name(&self) -> String {
+        let table = toml::Table::try_from(self).unwrap_or_default();
+        table.get("family").and_then(toml::Value::as_str).unwrap_or_default().to_owned()
+    }
+
     /// Why these parameters cannot run on a device, if they cannot.
     pub fn check(&self, device: &Device, arithmetic: Arithmetic) -> Result<(), String> {
         demand(device.supports(arithmetic.element), "the device has no f64")?;

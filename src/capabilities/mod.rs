@@ -1,12 +1,20 @@
 //! A device's identity, limits and quirks, as data.
 
+mod architecture;
+#[cfg(test)]
+mod simulated;
+
+pub(crate) use architecture::{Architecture, MatrixInstructions};
+
 use std::fmt::{self, Display};
 
 use crate::element::ElementType;
 use crate::error::{Error, Result};
 
-/// Part of the version of PoCL's platform.
-pub(crate) const POCL: &str = "PoCL";
+/// Whether a platform's version is PoCL's, which spells its name `pocl` up to 1.8.
+pub(crate) fn is_pocl_version(platform_version: &str) -> bool {
+    platform_version.split_whitespace().any(|word| word.eq_ignore_ascii_case("pocl"))
+}
 
 /// What sort of processor a device is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -62,6 +70,25 @@ pub struct Device {
     pub max_work_group: usize,
     /// Whether device memory is the host's memory, so that host arrays need no copy.
     pub shares_host_memory: bool,
+    /// The sizes that a sub-group (a warp or wavefront) may have, smallest first. Empty if the
+    /// driver does not say.
+    pub sub_group_sizes: Vec<usize>,
+    /// Whether kernels can compute in f16 (`cl_khr_fp16`). Products of f16 arrays do not need it.
+    pub has_f16_arithmetic: bool,
+    /// Whether local memory is a store of its own, rather than emulated in global memory.
+    pub has_dedicated_local_memory: bool,
+    pub(crate) architecture: Architecture,
+    /// The matrix units that the driver's compiler offers, other than NVIDIA's.
+    #[allow(dead_code)]
+    pub(crate) matrix_instructions: Option<MatrixInstructions>,
+    #[allow(dead_code)]
+    pub(crate) has_compiler: bool,
+    /// They are optional in the embedded profile.
+    #[allow(dead_code)]
+    pub(crate) has_64_bit_integers: bool,
+    /// What the address of every buffer is a multiple of, in bytes.
+    #[allow(dead_code)]
+    pub(crate) base_alignment: usize,
     pub(crate) has_f64: bool,
     pub(crate) clock_mhz: u32,
     /// The width of a native vector register.
@@ -92,7 +119,25 @@ impl Device {
     }
 
     pub(crate) fn is_pocl(&self) -> bool {
-        self.platform_version.contains(POCL)
+        is_pocl_version(&self.platform_version)
+    }
+
+    /// Whether it has OpenCL 1.2 or later. Its version reads `OpenCL 1.2 <anything>`.
+    #[allow(dead_code)]
+    pub(crate) fn has_opencl_1_2(&self) -> bool {
+        // A version that cannot be read is no reason to pass a device over.
+        self.version.strip_prefix("OpenCL ").and_then(major_and_minor).is_none_or(|it| it >= (1, 2))
+    }
+
+    /// The parts of the device that each take whole work-groups. Intel's driver counts vector
+    /// engines as compute units, and a work-group is spread over the 8 or 16 of one core.
+    pub(crate) fn multiprocessors(&self) -> usize {
+        let units_in_each = match self.architecture {
+            Architecture::IntelXe if !self.sub_group_sizes.is_empty() => 16,
+            Architecture::IntelXe2 => 8,
+            _ => 1,
+        };
+        self.compute_units.div_ceil(units_in_each)
     }
 
     /// The CUDA release of NVIDIA's driver, whose platform version reads `OpenCL 3.0 CUDA 12.4.89`.
@@ -107,59 +152,21 @@ pub(crate) fn major_and_minor(text: &str) -> Option<(u32, u32)> {
     Some((numbers.next()??, numbers.next()??))
 }
 
-/// Devices for tests that need no driver.
 #[cfg(test)]
-impl Device {
-    /// A GPU of no known vendor, with the least that kilnblas asks for.
-    pub(crate) fn simulated_gpu() -> Self {
-        Self {
-            index: 0,
-            name: "Simulated GPU".into(),
-            vendor: "Nobody".into(),
-            kind: DeviceKind::Gpu,
-            version: "OpenCL 1.2".into(),
-            driver_version: "1.0".into(),
-            platform: "Simulation".into(),
-            platform_version: "OpenCL 1.2".into(),
-            compute_units: 8,
-            memory: 1 << 30,
-            max_allocation: 1 << 28,
-            local_memory: 16 << 10,
-            max_work_group: 64,
-            shares_host_memory: false,
-            has_f64: false,
-            clock_mhz: 1000,
-            vector_bytes: 4,
-            compute_capability: None,
-        }
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pocl_is_recognised_in_either_spelling() {
+        assert!(is_pocl_version("OpenCL 2.0 pocl 1.8  Linux, None+Asserts, RELOC, LLVM 11.1.0"));
+        assert!(is_pocl_version("OpenCL 3.0 PoCL 3.1+debian  Linux, None+Asserts, RELOC"));
+        assert!(!is_pocl_version("OpenCL 3.0 CUDA 12.4.89"));
     }
 
-    pub(crate) fn simulated_cpu() -> Self {
-        Self {
-            name: "Simulated CPU".into(),
-            kind: DeviceKind::Cpu,
-            local_memory: 32 << 10,
-            max_work_group: 4096,
-            shares_host_memory: true,
-            has_f64: true,
-            vector_bytes: 32,
-            ..Self::simulated_gpu()
-        }
-    }
-
-    pub(crate) fn simulated_hopper() -> Self {
-        Self {
-            name: "NVIDIA H100 80GB HBM3".into(),
-            vendor: "NVIDIA Corporation".into(),
-            compute_units: 132,
-            memory: 80 << 30,
-            max_allocation: 20 << 30,
-            local_memory: 48 << 10,
-            max_work_group: 1024,
-            has_f64: true,
-            clock_mhz: 1980,
-            compute_capability: Some((9, 0)),
-            ..Self::simulated_gpu()
-        }
+    #[test]
+    fn opencl_1_2_is_told_from_earlier_versions() {
+        let has = |text: &str| Device { version: text.into(), ..Device::simulated_gpu() };
+        let versions = ["OpenCL 1.1 Mesa 22.3.6", "OpenCL 1.2", "OpenCL 3.0 NEO", ""];
+        assert_eq!(versions.map(|it| has(it).has_opencl_1_2()), [false, true, true, true]);
     }
 }

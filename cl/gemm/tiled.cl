@@ -5,9 +5,6 @@
 
 #define ITEMS_DOWN (TILE_M / ITEM_M)
 #define ITEMS_ACROSS (TILE_N / ITEM_N)
-#define VECTORS_M (ITEM_M / WIDTH)
-#define VECTORS_N (ITEM_N / WIDTH)
-#define EACH_SUM UNROLL for (int r = 0; r < ITEM_M; r++) UNROLL for (int v = 0; v < VECTORS_N; v++)
 #define ROW_OF(r) (tile.row + ((r) / WIDTH * ITEMS_DOWN + y) * WIDTH + (r) % WIDTH)
 #define COLUMN_OF(v) (tile.column + ((v) * ITEMS_ACROSS + x) * WIDTH)
 
@@ -21,6 +18,9 @@ INLINE void multiply_tiles(Lanes sums[ITEM_M][VECTORS_N], const local Unpacked* 
     }
 }
 
+#if INTEL_SUB_GROUP
+__attribute__((intel_reqd_sub_group_size(INTEL_SUB_GROUP)))
+#endif
 KERNEL(WORK_ITEMS) ENTRY(PRODUCT_PARAMETERS) {
     local Unpacked a_tiles[2][TILE_K * PITCH_a], b_tiles[2][TILE_K * PITCH_b];
     Tile tile = tile_numbered(get_group_id(0), size, splits, split_depth);
@@ -74,10 +74,16 @@ KERNEL(WORK_ITEMS) ENTRY(PRODUCT_PARAMETERS) {
         return;
     }
 #endif
+#if INDEXES_SUMS
     // A copy that can be indexed at run time keeps the general epilogue from being unrolled.
     Unpacked results[ITEM_M * VECTORS_N];
     EACH_SUM results[r * VECTORS_N + v].lanes = sums[r][v];
     ROLLED for (int at = 0; at < ITEM_M * VECTORS_N; at++) {
         STORE_RESULTS(&out, ROW_OF(at / VECTORS_N), COLUMN_OF(at % VECTORS_N), results[at].lanes, results[at].at[i])
     }
+#else
+    ROLLED for (int at = 0; at < ITEM_M * VECTORS_N; at++) {
+        store_lanes(&out, ROW_OF(at / VECTORS_N), COLUMN_OF(at % VECTORS_N), take_first(sums));
+    }
+#endif
 }

@@ -40,7 +40,7 @@ pub enum MatrixInstructions {
 }
 
 impl Device {
-    /// Fills in the architecture and the matrix instructions from the rest.
+    /// Fills in the architecture, and what follows from it.
     pub(crate) fn recognised(self, extensions: &str) -> Self {
         let architecture = self.recognise_architecture();
         // Only AMD's own drivers have AMD's built-in functions. They name a device after its target.
@@ -54,7 +54,12 @@ impl Device {
             Architecture::AmdCdna(_) if has_amd_compiler => Some(MatrixInstructions::Mfma),
             _ => None,
         };
-        Self { architecture, matrix_instructions, ..self }
+        // Rusticl says of every device that its local memory is emulated.
+        let has_dedicated_local_memory = match self.platform.as_str() {
+            "rusticl" => architecture != Architecture::Mali && !self.name.starts_with("llvmpipe"),
+            _ => self.has_dedicated_local_memory,
+        };
+        Self { architecture, matrix_instructions, has_dedicated_local_memory, ..self }
     }
 
     fn recognise_architecture(&self) -> Architecture {
@@ -150,6 +155,17 @@ mod tests {
             let found = (device.architecture, device.matrix_instructions);
             assert_eq!(found, (architecture, instructions), "{name}");
         }
+    }
+
+    #[test]
+    fn rusticl_is_not_believed_about_local_memory() {
+        let is_dedicated = |name| {
+            let platform = "rusticl".into();
+            let reported = Device { platform, has_dedicated_local_memory: false, ..gpu(name, "") };
+            reported.recognised("").has_dedicated_local_memory
+        };
+        let names = ["AMD Radeon Graphics", "Mali-G610 (Panfrost)", "llvmpipe (LLVM 21.1.8)"];
+        assert_eq!(names.map(is_dedicated), [true, false, false]);
     }
 
     #[test]

@@ -275,6 +275,18 @@ fn the_kernels_of_a_modest_gpu_in_c64() {
 }
 
 #[test]
+fn the_kernels_with_no_local_memory() {
+    let mali = Device { has_f64: true, ..Device::simulated_mali() };
+    check_as_if(&mali, "f32", [false, false], |case| Case {
+        placements: [Placement::Padded; 3],
+        ..case
+    });
+    let small = "family = 'direct'\ntile_m = 16\ntile_n = 8\nitem_m = 4\nitem_n = 2";
+    let small: Family = toml::from_str(small).unwrap();
+    check_family(&mali, small, arithmetic("c32"), [true, true]);
+}
+
+#[test]
 fn the_kernels_of_a_cpu_with_wider_or_narrower_vectors() {
     for (name, vector_bytes) in [("f32", 64), ("c64", 16)] {
         let cpu = Device { kind: DeviceKind::Cpu, vector_bytes, ..Device::simulated_cpu() };

@@ -9,7 +9,7 @@ use crate::tuning::Candidate;
 const LAUNCH_CYCLES: f64 = 5000.0;
 /// A GPU's memory bandwidth, for each multiprocessor.
 const BYTES_PER_CYCLE: f64 = 10.0;
-/// The tiled family's speed when it loads one element at a time, relative to its best.
+/// A portable family's speed when it loads one element at a time, relative to its best.
 const UNALIGNED_SPEED: f64 = 0.85;
 
 /// The time, and the splits and repacking that give it.

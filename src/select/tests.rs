@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::*;
 use crate::kernels::gemm::Spec;
-use crate::kernels::{KernelSpec, Plan, Planner, RuledOut};
+use crate::kernels::{KernelSpec, Launch, Plan, Planner, RuledOut};
 
 impl Selector {
     /// The best way to compute a normalised problem within `scratch_limit`.
@@ -49,6 +49,13 @@ fn devices() -> Vec<Device> {
         wide,
         nvidia(9, 0),
         nvidia(8, 6),
+        Device::simulated_amd("gfx942"),
+        Device::simulated_amd("gfx1100"),
+        Device::simulated_intel_xe(),
+        Device::simulated_intel_xe2(),
+        Device::simulated_apple(),
+        Device::simulated_mali(),
+        Device::simulated_adreno(),
     ]
 }
 
@@ -144,6 +151,79 @@ fn each_rejected_family_gives_way_to_the_next_down_to_the_plain_one() {
     }
     assert!(order.iter().any(|family| matches!(family, Family::Mma(_))));
     assert!(order.iter().any(|family| matches!(family, Family::Tiled(_))));
+}
+
+/// The family that a large product gets, once the kernels that `is_refused` are ruled out.
+fn first_accepted(device: &Device, name: &str, is_refused: impl Fn(&Launch) -> bool) -> Family {
+    let (selector, mut ruled_out) = (selector(device, true), RuledOut::new());
+    let problem = problem(name, [1, 2048, 2048, 2048], [false; 2]);
+    loop {
+        let planner = Planner::new(device, &selector, &ruled_out, 256 << 20);
+        let plan = planner.plan(|planner| planner.product(&problem));
+        let main = plan.launches.last().unwrap();
+        if !is_refused(main) {
+            return plan.main_product.unwrap().1.family;
+        }
+        ruled_out.insert(main.spec, main.group_size / 2);
+    }
+}
+
+#[test]
+fn mobile_gpus_use_no_local_memory_however_few_work_items_a_kernel_is_allowed() {
+    for device in [Device::simulated_mali(), Device::simulated_adreno()] {
+        for (name, limit) in ["f16", "f32", "c32"].into_iter().flat_map(|it| [(it, 64), (it, 16)]) {
+            let family = first_accepted(&device, name, |launch| {
+                let text = launch.spec.generate().text;
+                assert!(!text.contains("local Unpacked") && !text.contains("barrier("));
+                launch.group_size > limit
+            });
+            assert!(matches!(family, Family::Direct(_)), "{name} in {limit}: {family}");
+        }
+    }
+}
+
+#[test]
+fn nvidia_keeps_its_matrix_units_if_kernels_past_48_kib_fail() {
+    let is_large = |launch: &Launch| {
+        let text = launch.spec.generate().text;
+        let bytes = text.lines().find_map(|line| line.strip_prefix("#define LOCAL_BYTES "));
+        bytes.is_some_and(|bytes| bytes.parse::<usize>().unwrap() >= 48 << 10)
+    };
+    for (device, names) in [
+        (nvidia(8, 6), &["f16", "bf16", "tf32"][..]),
+        (nvidia(8, 0), &["f64", "c64"]),
+        (nvidia(9, 0), &["f16", "bf16", "tf32", "f64", "c64"]),
+    ] {
+        for name in names {
+            let family = first_accepted(&device, name, is_large);
+            assert!(matches!(family, Family::Mma(_)), "{name}: {family}");
+        }
+    }
+}
+
+#[test]
+fn hopper_prefers_its_measured_kernels_to_the_estimated_small_ones() {
+    let (selector, random) = (selector(&nvidia(9, 0), true), &mut fastrand::Rng::with_seed(3));
+    for _ in 0..2000 {
+        let name = random.choice(["f16", "tf32", "split"]).unwrap();
+        let problem = problem(name, random_sizes(random), [random.bool(), random.bool()]);
+        let family = selector.plan(&problem, 256 << 20).0.family;
+        assert!(!matches!(family, Family::Mma(it) if it.stages == 2), "{problem:?}");
+    }
+}
+
+#[test]
+fn tiled_asks_only_intels_gpus_for_their_smallest_sub_groups() {
+    for (device, size) in [
+        (Device::simulated_intel_xe(), 8),
+        (Device::simulated_intel_xe2(), 16),
+        (Device::simulated_amd("gfx1100"), 0),
+        (nvidia(9, 0), 0),
+    ] {
+        let problem = problem("f32", [1, 2048, 2048, 2048], [false; 2]);
+        let text = selector(&device, false).plan(&problem, 0).1.launches[0].spec.generate().text;
+        assert!(text.contains(&format!("#define INTEL_SUB_GROUP {size}\n")), "{}", device.name);
+    }
 }
 
 #[test]

@@ -34,61 +34,67 @@ const REGISTRY: &[Entry] = &[
     Entry {
         name: "NVIDIA Hopper",
         serves: |device| device.compute_capability == Some((9, 0)),
-        tables: &[tables::HOPPER],
+        tables: &[tables::HOPPER, tables::NVIDIA_MMA_SMALL],
         is_measured: true,
     },
     Entry {
         name: "other NVIDIA",
         serves: |device| device.architecture == Nvidia,
-        tables: &[tables::GPU, tables::NVIDIA_MMA],
+        tables: &[tables::GPU, tables::NVIDIA_MMA, tables::NVIDIA_MMA_SMALL],
         is_measured: false,
     },
     Entry {
         name: "AMD CDNA",
         serves: |device| matches!(device.architecture, AmdCdna(_)),
-        tables: &[tables::GPU],
+        tables: &[tables::AMD_CDNA],
         is_measured: false,
     },
     Entry {
         name: "AMD RDNA",
         serves: |device| matches!(device.architecture, AmdRdna(_)),
-        tables: &[tables::GPU],
+        tables: &[tables::AMD_RDNA],
         is_measured: false,
     },
     Entry {
         name: "other AMD",
         serves: |device| device.architecture == AmdGcn,
-        tables: &[tables::GPU],
+        tables: &[tables::AMD_CDNA],
         is_measured: false,
     },
     Entry {
         name: "Intel Xe2 or Xe-HPC",
         serves: |device| device.architecture == IntelXe2,
-        tables: &[tables::GPU],
+        tables: &[tables::INTEL_XE],
         is_measured: false,
     },
     Entry {
         name: "Intel Xe",
         serves: |device| device.architecture == IntelXe,
-        tables: &[tables::GPU],
+        tables: &[tables::INTEL_XE],
         is_measured: false,
     },
     Entry {
         name: "Apple",
         serves: |device| device.architecture == Apple,
-        tables: &[tables::GPU],
+        tables: &[tables::APPLE],
         is_measured: false,
     },
     Entry {
         name: "Arm Mali",
         serves: |device| device.architecture == Mali,
-        tables: &[tables::GPU],
+        tables: &[tables::MALI],
         is_measured: false,
     },
     Entry {
         name: "Qualcomm Adreno",
         serves: |device| device.architecture == Adreno,
-        tables: &[tables::GPU],
+        tables: &[tables::ADRENO],
+        is_measured: false,
+    },
+    Entry {
+        name: "other GPU with emulated local memory",
+        serves: |device| !device.has_dedicated_local_memory,
+        tables: &[tables::MALI],
         is_measured: false,
     },
     Entry { name: "other GPU", serves: |_| true, tables: &[tables::GPU], is_measured: false },
@@ -107,6 +113,7 @@ mod tests {
     #[test]
     fn each_device_is_told_its_architecture_and_whether_its_table_was_measured() {
         let neon = Device { vector_bytes: 16, ..Device::simulated_cpu() };
+        let emulated = Device { has_dedicated_local_memory: false, ..Device::simulated_gpu() };
         let turing = Device { compute_capability: Some((7, 5)), ..Device::simulated_hopper() };
         for (device, architecture, family, is_measured) in [
             (Device::simulated_cpu(), "CPU with AVX2", "packed", true),
@@ -119,8 +126,9 @@ mod tests {
             (Device::simulated_intel_xe(), "Intel Xe", "tiled", false),
             (Device::simulated_intel_xe2(), "Intel Xe2 or Xe-HPC", "tiled", false),
             (Device::simulated_apple(), "Apple", "tiled", false),
-            (Device::simulated_mali(), "Arm Mali", "tiled", false),
-            (Device::simulated_adreno(), "Qualcomm Adreno", "tiled", false),
+            (Device::simulated_mali(), "Arm Mali", "direct", false),
+            (Device::simulated_adreno(), "Qualcomm Adreno", "direct", false),
+            (emulated, "other GPU with emulated local memory", "direct", false),
             (Device::simulated_gpu(), "other GPU", "tiled", false),
         ] {
             let table = device.kernel_table();

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::arithmetic::Arithmetic;
 use super::main_loop::{MainLoop, demand};
-use super::{gemv, nvidia, packed, plain, tiled};
+use super::{direct, gemv, nvidia, packed, plain, tiled};
 use crate::capabilities::Device;
 use crate::element::ElementType;
 use crate::problem::GemmProblem;
@@ -18,6 +18,7 @@ pub enum Family {
     Plain(plain::Parameters),
     Packed(packed::Parameters),
     Tiled(tiled::Parameters),
+    Direct(direct::Parameters),
     Gemv(gemv::Parameters),
     Mma(nvidia::MmaParameters),
     Wgmma(nvidia::WgmmaParameters),
@@ -48,6 +49,7 @@ impl Family {
             Self::Plain(parameters) => parameters,
             Self::Packed(parameters) => parameters,
             Self::Tiled(parameters) => parameters,
+            Self::Direct(parameters) => parameters,
             Self::Gemv(parameters) => parameters,
             Self::Mma(parameters) => parameters,
             Self::Wgmma(parameters) => parameters,

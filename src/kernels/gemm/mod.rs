@@ -1,9 +1,11 @@
 //! The families that compute matrix products, and the steps that combine with any of them.
 
 mod arithmetic;
+mod direct;
 mod epilogue;
 mod family;
 pub mod gemv;
+mod item_tiles;
 mod main_loop;
 pub mod nvidia;
 pub mod packed;
@@ -46,6 +48,7 @@ specs!(
     Plain(plain),
     Packed(packed),
     Tiled(tiled),
+    Direct(direct),
     Gemv(gemv),
     Nvidia(nvidia),
     Reduce(reduce),

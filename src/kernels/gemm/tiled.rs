@@ -4,12 +4,13 @@ use serde::{Deserialize, Serialize};
 
 use super::arithmetic::Arithmetic;
 use super::epilogue::Epilogue;
+use super::item_tiles::{ItemTiles, Loads};
 use super::main_loop::{Job, MainLoop, demand, demand_power_of_two};
 use super::repack::Repack;
-use crate::capabilities::Device;
+use crate::capabilities::{Architecture, Device};
 use crate::element::ElementType;
 use crate::kernels::{Launch, Planner, Source, pieces};
-use crate::problem::{GemmProblem, Operand, Slot};
+use crate::problem::GemmProblem;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -31,53 +32,32 @@ pub struct Parameters {
 pub struct Spec {
     epilogue: Epilogue,
     parameters: Parameters,
-    /// For each factor, whether neighbouring work-items load along k.
-    k_major: [bool; 2],
-    /// Whether both factors are loaded a vector at a time.
-    vectorised: bool,
+    loads: Loads,
+    /// Intel's compiler may pick sub-groups of 32, which leave a work-item too few registers.
+    intel_sub_group: Option<usize>,
+    /// Whether the general epilogue reads the sums from an array in private memory, which costs
+    /// NVIDIA's GPUs nothing elsewhere. AMD's and Intel's would set scratch aside at every launch.
+    indexes_sums: bool,
 }
 
 impl Parameters {
-    pub fn work_items(&self) -> usize {
-        self.tile_m / self.item_m * (self.tile_n / self.item_n)
-    }
-
-    /// Numbers in a vector.
-    fn width(&self, element: ElementType) -> usize {
-        (16 / element.scalar().size()).min(self.item_m).min(self.item_n)
-    }
-
-    /// Whether k is the axis along which a factor can be loaded in vectors, if there is one.
-    fn vector_axis(&self, problem: &GemmProblem, factor: &Operand) -> Option<bool> {
-        let width = self.width(problem.input);
-        // What lies in scratch is padded to whole vectors.
-        let whole = factor.layout.shape[1].is_multiple_of(width) || factor.slot == Slot::Scratch;
-        if problem.is_aligned(factor, width) {
-            Some(true)
-        } else {
-            (whole && problem.is_aligned(&factor.transposed(), width)).then_some(false)
-        }
+    fn tiles(&self) -> ItemTiles {
+        ItemTiles { tile: [self.tile_m, self.tile_n], item: [self.item_m, self.item_n] }
     }
 }
 
 impl Spec {
     pub fn generate(&self) -> Source {
-        let Parameters { tile_m, tile_n, tile_k, item_m, item_n, registers } = self.parameters;
-        let (element, work_items) = (self.epilogue.input, self.parameters.work_items());
-        let width = self.parameters.width(element);
-        let chunk = if self.vectorised { width } else { 1 };
-        let mut source = self.epilogue.source_with_lanes("gemm_tiled", width, true);
+        let Parameters { tile_m, tile_n, tile_k, registers, .. } = self.parameters;
+        let (element, tiles) = (self.epilogue.input, self.parameters.tiles());
+        let (Loads { k_major, chunk }, work_items) = (self.loads, tiles.work_items());
+        let mut source = tiles.source("gemm_tiled", self.epilogue, self.loads);
         source
-            .define("TILE_M", tile_m)
-            .define("TILE_N", tile_n)
             .define("TILE_K", tile_k)
-            .define("ITEM_M", item_m)
-            .define("ITEM_N", item_n)
-            .define("WORK_ITEMS", work_items)
-            .define("CHUNK", chunk)
-            .piece(pieces::GEMM_TILE_ORDER);
+            .define("INTEL_SUB_GROUP", self.intel_sub_group.unwrap_or(0))
+            .flag("INDEXES_SUMS", self.indexes_sums);
         for (name, extent, k_major) in
-            [("name##_a", tile_m, self.k_major[0]), ("name##_b", tile_n, self.k_major[1])]
+            [("name##_a", tile_m, k_major[0]), ("name##_b", tile_n, k_major[1])]
         {
             let (line_items, k_items) = if k_major {
                 // At least one 32-byte sector of each line at a time.
@@ -109,17 +89,9 @@ impl Spec {
 
 impl MainLoop for Parameters {
     fn check(&self, device: &Device, arithmetic: Arithmetic) -> Result<(), String> {
-        demand_power_of_two("tile_m", self.tile_m, 4, 256)?;
-        demand_power_of_two("tile_n", self.tile_n, 4, 256)?;
+        self.tiles().check(device)?;
         demand_power_of_two("tile_k", self.tile_k, 4, 64)?;
-        demand_power_of_two("item_m", self.item_m, 1, self.tile_m.min(16))?;
-        demand_power_of_two("item_n", self.item_n, 1, self.tile_n.min(16))?;
-        let (items, most) = (self.work_items(), device.max_work_group);
-        demand(
-            items <= most,
-            format_args!("it needs {items} work-items; the device allows {most}"),
-        )?;
-        let lines = self.tile_m + self.tile_n + 2 * self.width(arithmetic.element);
+        let lines = self.tile_m + self.tile_n + 2 * self.tiles().width(arithmetic.element);
         let (bytes, most) =
             (2 * self.tile_k * lines * arithmetic.element.scalar().size(), device.local_memory);
         demand(
@@ -138,20 +110,19 @@ impl MainLoop for Parameters {
     }
 
     fn repacking(&self, problem: &GemmProblem, wanted: bool) -> [Option<Repack>; 2] {
-        let repack = |factor| {
-            (wanted && self.vector_axis(problem, &factor).is_none()).then_some(Repack::Align)
-        };
-        problem.factors().map(repack)
+        self.tiles().repacking(problem, wanted)
     }
 
     fn launch(&self, _: &mut Planner, job: &Job<'_>) -> Option<Launch> {
-        let (problem, factors) = (job.problem, job.problem.factors());
-        let (k_major, vectorised) = match factors.map(|factor| self.vector_axis(problem, &factor)) {
-            [Some(a), Some(b)] => ([a, b], self.width(problem.input) > 1),
-            _ => (factors.map(|factor| factor.runs_along_rows()), false),
+        let Device { architecture, sub_group_sizes, .. } = job.device;
+        let is_intel = matches!(architecture, Architecture::IntelXe | Architecture::IntelXe2);
+        let spec = Spec {
+            epilogue: Epilogue::of(job.problem),
+            parameters: *self,
+            loads: self.tiles().loads(job.problem),
+            intel_sub_group: sub_group_sizes.first().copied().filter(|_| is_intel),
+            indexes_sums: *architecture == Architecture::Nvidia,
         };
-        let spec = Spec { epilogue: Epilogue::of(problem), parameters: *self, k_major, vectorised };
-        let groups = job.tiles(self.tile_m, self.tile_n)?;
-        Some(job.launch(spec, groups, self.work_items()))
+        Some(job.launch(spec, job.tiles(self.tile_m, self.tile_n)?, self.tiles().work_items()))
     }
 }

@@ -1,10 +1,15 @@
 //! What is known about which kernels are fast: the shipped tables, and the user's tuning file.
 
 mod file;
+mod format;
+mod record;
 mod registry;
 mod shape_class;
 mod shipped;
+#[cfg(test)]
+mod tests;
 
-pub use file::{MOST_SPLITS, Record, TuningFile};
+pub use file::TuningFile;
+pub use record::{MOST_SPLITS, Record};
 pub use shape_class::ShapeClass;
 pub use shipped::{Candidate, KernelTable, Table};

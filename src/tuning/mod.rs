@@ -1,5 +1,7 @@
 //! What is known about which kernels are fast: the shipped tables, and the user's tuning file.
 
+#[cfg(test)]
+mod export;
 mod file;
 mod format;
 mod record;

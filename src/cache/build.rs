@@ -120,7 +120,7 @@ impl Builder {
         }
         // Drivers refuse a program with all sorts of codes, and in all sorts of calls.
         self.compile(recipe, place.map(|(_, key)| key)).map_err(|error| match error {
-            Error::Driver { .. } if !is_shortage(&error) => {
+            Error::Driver { .. } => {
                 Error::Build { program: recipe.name.into(), log: error.to_string() }
             }
             other => other,

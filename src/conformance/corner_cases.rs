@@ -124,10 +124,10 @@ fn batches_share_whichever_operand_is_single() -> crate::Result<()> {
 #[test]
 fn offsets_past_32_bits_are_right() -> crate::Result<()> {
     // Past 2^31 elements and 2^32 bytes, or where no buffer may be so large, at the end of the
-    // largest. Left unfilled, so that only the pages in use take memory.
+    // largest. Its odd length needs a narrow fill.
     let most = CONTEXT.device().max_allocation.min(CONTEXT.device().memory / 2) as usize / 2;
     let far = most.min((1 << 31) + 16) - 8;
-    let mut huge = Vector::<f16>::unfilled(&CONTEXT, [far + 8])?;
+    let mut huge = Vector::<f16>::unfilled(&CONTEXT, [far + 3])?;
     let a = Matrix::from_slice(&CONTEXT, [2, 2], &[1.0, 2.0, 3.0, 4.0].map(f16::from_f32))?;
     let (shape, strides) = ([2, 2], [far as isize, 1]);
     CONTEXT.gemm(1.0, &a, &a, 0.0, huge.strided_mut(0, shape, strides)?)?;
@@ -137,6 +137,8 @@ fn offsets_past_32_bits_are_right() -> crate::Result<()> {
     assert_eq!(c.to_vec()?, [149.0, 325.0, 325.0, 709.0]);
     Gemm::new(square, square.block(1.., ..)?.t()).run(&CONTEXT, c.view_mut().block(.., ..1)?)?;
     assert_eq!(c.to_vec()?, [325.0, 325.0, 709.0, 709.0]);
+    CONTEXT.queue().clear(&huge.storage.buffer)?;
+    assert_eq!(huge.strided(0, shape, strides)?.to_vec()?, [f16::ZERO; 4]);
     Ok(())
 }
 

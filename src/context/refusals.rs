@@ -33,7 +33,6 @@ pub fn is_refusal(error: &Error) -> bool {
         ["CL_OUT_OF_RESOURCES", "CL_INVALID_WORK_GROUP_SIZE", "CL_INVALID_WORK_ITEM_SIZE"];
     match error {
         Error::Build { .. } | Error::Unsupported { .. } => true,
-        Error::Driver { call: "clBuildProgram" | "clCreateKernel", .. } => true,
         Error::Driver { call: "clEnqueueNDRangeKernel", name, .. } => OVER_A_LIMIT.contains(name),
         _ => false,
     }

@@ -111,8 +111,8 @@ impl Context {
             let mut outcome = self.launch(launch, program, &bindings);
             // There is no way back now, and what was short a moment ago may be free again.
             if !is_untouched && outcome.as_ref().is_err_and(is_shortage) {
-                outcome =
-                    self.queue().flush().and_then(|()| self.launch(launch, program, &bindings));
+                self.queue().drain();
+                outcome = self.launch(launch, program, &bindings);
             }
             match outcome {
                 Ok(()) => is_untouched &= launch.writes_only_scratch,

@@ -53,7 +53,12 @@ fn failed(call: &'static str) -> impl Fn(i32) -> Error {
 
 /// Whether a call failed for want of memory, disk space or other resources, and so may succeed later.
 pub fn is_shortage(error: &Error) -> bool {
-    matches!(error, Error::TooLarge { .. } | Error::Driver { code: codes::CL_OUT_OF_RESOURCES, .. })
+    match error {
+        Error::TooLarge { .. } | Error::Driver { code: codes::CL_OUT_OF_RESOURCES, .. } => true,
+        // Any other failure of a build is reported as this, with the driver's code as its log.
+        Error::Build { log, .. } => log.contains(codes::error_text(codes::CL_OUT_OF_RESOURCES)),
+        _ => false,
+    }
 }
 
 /// Defines a type that owns one reference to an OpenCL object.

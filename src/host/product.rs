@@ -109,10 +109,6 @@ fn run_in_place(
     loan: &mut Loan<'_>,
     scratch: usize,
 ) -> Result<()> {
-    // Only the driver can fail between one launch and the next.
-    context.product_within(problem, &loan.buffers(), scratch).map_err(|error| match error {
-        Error::Driver { .. } => incomplete(error),
-        refusal => refusal,
-    })?;
+    context.product_within(problem, &loan.buffers(), scratch)?;
     context.blocking(|_| loan.collect()).map_err(incomplete)
 }

@@ -177,7 +177,11 @@ impl<'a> Ring<'a> {
 
     /// `result`, marked as incomplete if a download has written to the host.
     pub fn outcome(&self, result: Result<()>) -> Result<()> {
-        result.map_err(|error| if self.has_written { incomplete(error) } else { error })
+        result.map_err(|error| {
+            // A tile that is half written on the device is no harm to the host.
+            let cause = if let Error::Incomplete { source } = error { *source } else { error };
+            if self.has_written { incomplete(cause) } else { cause }
+        })
     }
 
     /// The chunk of a turn, grown to hold `bytes`. Turns are first taken in order.

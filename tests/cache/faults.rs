@@ -61,7 +61,8 @@ fn a_shortage_in_a_build_blames_neither_the_source_nor_the_entry() {
             for code in [-4, -6, -5] {
                 shim::fail_once(function, 0, code);
                 match ctx.program(&putter(1)) {
-                    Err(Error::TooLarge { .. } | Error::Driver { .. }) => {}
+                    Err(Error::TooLarge { .. }) if code != -5 => {}
+                    Err(Error::Build { log, .. }) if log.contains("CL_OUT_OF_RESOURCES") => {}
                     Ok(_) if job == "warm" && code == -5 => return summary(&ctx),
                     other => panic!("{function}, {code}: {:?}", other.err()),
                 }

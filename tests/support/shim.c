@@ -24,7 +24,6 @@ enum {
     PROGRAM_BINARIES = 0x1166, INVALID_WORK_GROUP_SIZE = -54, DEVICE_TYPE = 0x1000, TYPE_GPU = 4,
     DEVICE_WORK_GROUP = 0x1004, DEVICE_LOCAL_MEMORY = 0x1023, KERNEL_NAME = 0x1190,
     KERNEL_WORK_GROUP = 0x11B0, KERNEL_LOCAL_MEMORY = 0x11B2, SMALL_GPU_LOCAL_MEMORY = 32768,
-    INVALID_KERNEL_DEFINITION = -47,
 };
 
 #define COUNTERS(X) \
@@ -228,7 +227,7 @@ int clReleaseMemObject(PARAMETERS) {
 }
 
 void* clCreateKernel(PARAMETERS) {
-    int code = fault("failed-kernel") ? INVALID_KERNEL_DEFINITION : scheduled_failure(__func__);
+    int code = fault("failed-kernel") ? OUT_OF_RESOURCES : scheduled_failure(__func__);
     if (code) return refused(a2, code);
     ++kernels_created;
     return created(FORWARD(void*));

@@ -20,7 +20,7 @@ INLINE Number strided_sum(Team team, const global input_t* p, long stride, long 
 }
 
 // This member's share of the sums that panels `begin` to `end` left for column j.
-INLINE Number sum_over_panels(Team team, const Lines* lines, long4 tiling, const global input_t* across,
+INLINE Number sum_over_panels(Team team, const StoredMatrix* lines, long4 tiling, const global input_t* across,
                               Layout layout, long j, long begin, long end) {
     Number sum = 0;
     for (long p = begin + team.member; p < end; p += DEPTH * team.size) {
@@ -35,7 +35,7 @@ INLINE Number sum_over_panels(Team team, const Lines* lines, long4 tiling, const
 }
 
 // This member's share of output i from elements `begin` to `end` of line i, or of column i.
-INLINE Number direct_sum(Team team, const Lines* lines, bool along, const global input_t* a,
+INLINE Number direct_sum(Team team, const StoredMatrix* lines, bool along, const global input_t* a,
                          const global input_t* x, long x_stride, bool conjugate_x, long i, long begin, long end) {
     Number sum = 0;
     for (long k = begin + team.member; k < end; k += team.size) {
@@ -50,7 +50,7 @@ KERNEL(WORK_ITEMS) ENTRY(int flags, long4 tiling, const global input_t* a, long4
                          const global input_t* across, Layout across_layout,
                          long4 size, Number alpha, Number beta, global output_t* y, Layout y_layout) {
     local Number shared[WORK_ITEMS];
-    Lines lines = lines_of(placement, extent);
+    StoredMatrix lines = stored_matrix_of(placement, extent);
     Team team = team_of(size.s2);
     long x_stride = COLUMN_STRIDE(x_layout);
     x += x_layout.s0;

@@ -19,7 +19,7 @@ typedef struct {
     long top, bottom, origin, end;
 } Panel;
 
-INLINE Panel panel_at(const Lines* lines, long4 tiling, long index) {
+INLINE Panel panel_at(const StoredMatrix* lines, long4 tiling, long index) {
     long top = index * tiling.s0, bottom = smaller(top + tiling.s0, lines->count);
     Panel panel = {top, bottom, line_begin(lines, top) & -ORIGIN_STEP, line_end(lines, bottom - 1)};
     return panel;

@@ -14,7 +14,7 @@ INLINE Number over_diagonal(bool unit, bool conjugate, const global input_t* dia
 // A line at a time: a row takes a dot product with x, and a column is added to x.
 KERNEL(1) ENTRY(int flags, const global input_t* a, long4 placement, long4 extent, global output_t* x,
                 Layout x_layout) {
-    Lines lines = lines_of(placement, extent);
+    StoredMatrix lines = stored_matrix_of(placement, extent);
     bool multiplies = flags & MULTIPLIES, unit = flags & UNIT, conjugate = flags & CONJUGATE;
     bool forwards = !(flags & LOWER) == multiplies;
     long stride = COLUMN_STRIDE(x_layout);
@@ -45,7 +45,7 @@ KERNEL(1) ENTRY(int flags, const global input_t* a, long4 placement, long4 exten
 #define TEAM (WORK_ITEMS / BLOCK)
 #define IN_FLIGHT 8
 
-INLINE Number element(const Lines* lines, int flags, const global input_t* a, long row, long column) {
+INLINE Number element(const StoredMatrix* lines, int flags, const global input_t* a, long row, long column) {
     long at = flags & TRANSPOSED ? element_at(lines, column, row) : element_at(lines, row, column);
     return conjugate_if(flags & CONJUGATE, load_input(a + at));
 }
@@ -53,7 +53,7 @@ INLINE Number element(const Lines* lines, int flags, const global input_t* a, lo
 KERNEL(WORK_ITEMS) ENTRY(int flags, const global input_t* a, long4 placement, long4 extent,
                          global output_t* x, Layout x_layout) {
     local Number block[BLOCK][BLOCK + 1], known[BLOCK], shared[WORK_ITEMS];
-    Lines lines = lines_of(placement, extent);
+    StoredMatrix lines = stored_matrix_of(placement, extent);
     Team team = team_of(31 - clz(TEAM));
     bool multiplies = flags & MULTIPLIES, lower = flags & LOWER, unit = flags & UNIT;
     long n = lines.count, width = larger(-lines.lowest, lines.highest), blocks = (n + BLOCK - 1) / BLOCK;

@@ -19,7 +19,7 @@ INLINE Number factor_of_line(const Work* work, long i) {
 #if WORK_ITEMS == 1
 
 // Streams STEP lines side by side over columns that all of them have, in whole packs.
-INLINE void sum_block(const Work* work, const Lines* lines, long i, long begin, long end, Number* dots) {
+INLINE void sum_block(const Work* work, const StoredMatrix* lines, long i, long begin, long end, Number* dots) {
     const global input_t* rows[STEP];
     Lanes sums[STEP], factors[STEP];
     UNROLL for (int s = 0; s < STEP; s++) {
@@ -43,7 +43,7 @@ INLINE void sum_block(const Work* work, const Lines* lines, long i, long begin, 
     UNROLL for (int s = 0; s < STEP; s++) dots[s] = sum_of_lanes(sums[s]);
 }
 
-INLINE void sum_tile(const Work* work, const Lines* lines) {
+INLINE void sum_tile(const Work* work, const StoredMatrix* lines) {
     if (work->flags & ACROSS) {
         for (long j = work->left; j < work->right; j++) store_output(work->across + j, (Number)(0));
     }
@@ -86,7 +86,7 @@ INLINE void sum_tile(const Work* work, const Lines* lines) {
 #define PITCH (WORK_ITEMS + TEAM)
 
 // Lines i to i + STEP of the pack at column j. Every path loads all it needs before it uses any.
-INLINE void sum_block(const Work* work, const Lines* lines, long i, long j, Lanes x, Number* dots, Lanes* across) {
+INLINE void sum_block(const Work* work, const StoredMatrix* lines, long i, long j, Lanes x, Number* dots, Lanes* across) {
     UNROLL for (int s = 0; s < STEP; s++) dots[s] = 0;
     if (j >= smaller(line_end(lines, i + STEP - 1), work->right) || j + WIDTH <= line_begin(lines, i)) return;
 
@@ -133,7 +133,7 @@ INLINE void sum_block(const Work* work, const Lines* lines, long i, long j, Lane
     *across = sums.lanes;
 }
 
-INLINE void sum_tile(const Work* work, const Lines* lines, local Number* terms, local Number* subtotals) {
+INLINE void sum_tile(const Work* work, const StoredMatrix* lines, local Number* terms, local Number* subtotals) {
     int id = get_local_id(0);
     long j = work->left + id * WIDTH;
     int count = larger(smaller(work->right - j, WIDTH), 0);
@@ -165,7 +165,7 @@ INLINE void sum_tile(const Work* work, const Lines* lines, local Number* terms, 
 KERNEL(WORK_ITEMS) ENTRY(int flags, long4 tiling, const global input_t* a, long4 placement, long4 extent,
                          const global input_t* x, Layout x_layout, global output_t* along, Layout along_layout,
                          global output_t* across, Layout across_layout) {
-    Lines lines = lines_of(placement, extent);
+    StoredMatrix lines = stored_matrix_of(placement, extent);
 #if WORK_ITEMS > 1
     local Number terms[STEP * PITCH], subtotals[WORK_ITEMS];
 #endif

@@ -50,7 +50,7 @@ KERNEL(WORK_ITEMS) ENTRY(long4 size, long4 tiling, int flags, global output_t* a
                          Number alpha, const global input_t* p, Layout p_layout, const global input_t* u,
                          Layout u_layout, Number beta, const global input_t* q, Layout q_layout,
                          const global input_t* v, Layout v_layout) {
-    Lines lines = lines_of(placement, extent);
+    StoredMatrix lines = stored_matrix_of(placement, extent);
     Team team = team_of(size.s3);
     int step = team.size * WIDTH;
     bool rank_two = flags & RANK_TWO;

@@ -7,6 +7,8 @@
 // L[row, column] before conjugation. Outside the triangle A is not read, and L goes on as the
 // identity, so that padding is never divided by zero.
 INLINE Number load_triangle(const global element_t* at, int row, int column, int order, int flags) {
-    if (row == column && (row >= order || flags & UNIT_DIAGONAL)) return from_real(1);
-    return row >= order || column > row ? (Number)0 : load_element(at);
+    bool is_stored = row < order && column + (flags & UNIT_DIAGONAL ? 1 : 0) <= row;
+    Number value = from_real(row == column);
+    if (is_stored) value = load_element(at);
+    return value;
 }

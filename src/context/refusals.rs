@@ -46,7 +46,7 @@ pub struct Vetting(RwLock<Findings>);
 struct Findings {
     /// Within the device's limits, and if written for one vendor, checked.
     passed: HashSet<KernelSpec, lru::DefaultHasher>,
-    /// Refused once with a code that also means a passing shortage.
+    /// Refused at their last use, with a code that also means a passing shortage.
     suspect: HashSet<KernelSpec>,
     ruled_out: Arc<RuledOut>,
 }
@@ -94,12 +94,19 @@ impl Vetting {
 pub struct Refusals<'a> {
     vetting: &'a Vetting,
     ruled_out: Arc<RuledOut>,
+    has_suspects: bool,
     new: Vec<Refusal>,
 }
 
 impl<'a> Refusals<'a> {
     pub fn new(vetting: &'a Vetting) -> Self {
-        Self { vetting, ruled_out: vetting.ruled_out(), new: Vec::new() }
+        let Findings { ruled_out, suspect, .. } = &*vetting.read();
+        Self {
+            vetting,
+            ruled_out: ruled_out.clone(),
+            has_suspects: !suspect.is_empty(),
+            new: Vec::new(),
+        }
     }
 
     pub fn ruled_out(&self) -> &RuledOut {
@@ -119,8 +126,11 @@ impl<'a> Refusals<'a> {
         }
     }
 
-    /// For when the call has succeeded. Where every kernel fails, the fault lies with none of them.
-    pub fn remember(self) {
+    /// For when `plan` has been queued. Where every kernel fails, the fault lies with none of them.
+    pub fn remember(self, plan: &Plan) {
+        if self.has_suspects {
+            self.vetting.write().suspect.retain(|spec| !plan.uses(spec));
+        }
         for Refusal { spec, work_items, error } in self.new {
             self.vetting.remember(spec, work_items, &error);
         }

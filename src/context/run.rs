@@ -66,7 +66,10 @@ impl Context {
             let plan = make_plan(planner);
             refusals.require_avoided(&plan)?;
             match self.attempt(&plan, scratch_limit, operands)? {
-                None => break,
+                None => {
+                    refusals.remember(&plan);
+                    return Ok(());
+                }
                 Some(Setback::Refused(refusal)) => refusals.add(*refusal),
                 Some(Setback::NoScratch(error)) if plan.scratch_bytes > scratch_limit => {
                     return Err(error);
@@ -77,8 +80,6 @@ impl Context {
                 }
             }
         }
-        refusals.remember();
-        Ok(())
     }
 
     fn attempt(
@@ -97,8 +98,13 @@ impl Context {
         // The queue is in order, so one buffer serves all plans whose launches do not interleave.
         let guard =
             (plan.scratch_bytes > 0).then(|| self.lock_scratch(plan.scratch_bytes, scratch_limit));
-        let guard = match guard.transpose() {
-            Err(error) if is_shortage(&error) => return Ok(Some(Setback::NoScratch(error))),
+        let guard = guard
+            .transpose()
+            .and_then(|guard| self.require_room_to_launch(plan, &programs).map(|()| guard));
+        let guard = match guard {
+            Err(error) if is_shortage(&error) && plan.scratch_bytes > 0 => {
+                return Ok(Some(Setback::NoScratch(error)));
+            }
             guard => guard?,
         };
         // A kernel that leaves its scratch argument unused still needs some buffer for it.
@@ -129,6 +135,19 @@ impl Context {
             }
         }
         Ok(None)
+    }
+
+    fn require_room_to_launch(&self, plan: &Plan, programs: &[Arc<Entry>]) -> Result<()> {
+        let queue = self.queue();
+        if !queue.compiles_at_launch() {
+            return Ok(());
+        }
+        plan.launches.iter().zip(programs).try_for_each(|(launch, program)| {
+            let (global, local) = ([launch.groups * launch.group_size], [launch.group_size]);
+            program.with_kernel(0, |kernel| {
+                queue.require_room_to_launch(kernel, &global, Some(&local))
+            })
+        })
     }
 
     pub(super) fn launch(

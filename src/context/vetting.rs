@@ -74,6 +74,7 @@ impl Context {
 
     /// Whether one launch computes a dense product. An error is no verdict on the kernel.
     fn reproduces(&self, problem: &GemmProblem, launch: &Launch) -> Result<bool> {
+        let program = self.cache().get(&launch.spec);
         // An application may be holding the context's own queue back.
         let queue = &self.queue().sibling()?;
         let counter = &queue.allocate(self.0.counter.bytes())?;
@@ -81,13 +82,10 @@ impl Context {
         // Its uploads wait, so a device that has already failed is not held against this kernel.
         let known = KnownProduct::new(queue, problem, problem.precision == Precision::Split)?;
         let bindings = Bindings { queue, operands: &known.buffers(), scratch: counter, counter };
-        let queued = self
-            .cache()
-            .get(&launch.spec)
-            .and_then(|program| self.launch(launch, &program, &bindings));
-        let error = match queued.map(|()| known.is_right()) {
+        let queued = program.and_then(|program| self.launch(launch, &program, &bindings));
+        // NVIDIA reports a kernel that faults as a lack of resources, but in every later wait.
+        let error = match queued.map(|()| known.is_right().or_else(|_| known.is_right())) {
             Err(error) if is_refusal(&error) && !is_shortage(&error) => error,
-            // NVIDIA reports a kernel that faults as a lack of resources, in the next wait.
             Ok(Err(error @ Error::Driver { .. })) => error,
             Ok(verdict) => return verdict,
             Err(error) => return Err(error),

@@ -33,6 +33,7 @@ impl ContextBuilder {
     /// `queue` is null or a live `cl_command_queue` from the OpenCL loader that kilnblas uses.
     pub unsafe fn build_on_queue(self, queue: *mut c_void) -> Result<Context> {
         let settings = self.explicit.resolve()?;
+        driver::allow_division_by_zero_in_kernels();
         // SAFETY: the caller's promise is the same.
         Context::over(unsafe { Queue::adopt(queue) }?, settings)
     }
@@ -43,12 +44,14 @@ impl Context {
     /// The `cl_command_queue` that routines are queued on. Retain it to keep it longer than this
     /// context.
     pub fn raw_queue(&self) -> *mut c_void {
+        driver::allow_division_by_zero_in_kernels();
         self.queue().share();
         self.queue().raw()
     }
 
     /// The queue's `cl_context`. Retain it to keep it longer than this context.
     pub fn raw_context(&self) -> *mut c_void {
+        driver::allow_division_by_zero_in_kernels();
         self.queue().raw_context()
     }
 

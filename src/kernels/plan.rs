@@ -23,7 +23,7 @@ pub struct Launch {
     /// Fixed by the spec, since PoCL compiles again for each work-group size.
     pub group_size: usize,
     pub arguments: Vec<Argument>,
-    /// Set where it is known, so that a plan that fails after this launch may start again.
+    /// If so, a plan that fails after this launch may start again.
     pub writes_only_scratch: bool,
 }
 
@@ -31,6 +31,11 @@ impl Launch {
     pub fn new(spec: impl Into<KernelSpec>, groups: usize, group_size: usize) -> Self {
         let arguments = Vec::with_capacity(20);
         Self { spec: spec.into(), groups, group_size, arguments, writes_only_scratch: false }
+    }
+
+    /// Says which buffer the kernel writes, if it is only one.
+    pub fn writing(self, slot: Slot) -> Self {
+        Self { writes_only_scratch: slot == Slot::Scratch, ..self }
     }
 
     /// Appends a `global` pointer to the start of a buffer.

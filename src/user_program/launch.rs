@@ -143,6 +143,7 @@ impl<'a, const D: usize> Launch<'a, D> {
                     Error::invalid("arguments", format!("{reason}; check its type ({error})"))
                 })?;
             }
+            context.queue().require_room_to_launch(object, &grid, work_group)?;
             context.queue().launch(object, &grid, work_group)
         })
     }

@@ -110,9 +110,9 @@ impl Workload {
             return Ok(context.plan(|planner| planner.product(&problem)));
         };
         let precision = self.precision.unwrap_or(context.settings().precision);
-        let call = routine.call(self.element, self.sizes, self.transposed, precision)?;
-        self.require_room(context, call.largest_operand())?;
-        Ok(context.plan(|planner| call.append(planner)))
+        let sample = routine.sample(self.element, self.sizes, self.transposed, precision)?;
+        self.require_room(context, sample.largest_operand())?;
+        Ok(context.plan(|planner| sample.append(planner)))
     }
 
     fn require_room(&self, context: &Context, elements: usize) -> Result<()> {

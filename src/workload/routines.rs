@@ -81,7 +81,7 @@ pub struct Routine {
 }
 
 /// A routine with its operands.
-pub struct Call {
+pub struct Sample {
     routine: Routine,
     element: ElementType,
     precision: Precision,
@@ -118,13 +118,13 @@ impl Routine {
         }
     }
 
-    pub fn call(
+    pub fn sample(
         self,
         element: ElementType,
         [batch, m, n, k]: [usize; 4],
         transposed: [bool; 2],
         precision: Precision,
-    ) -> Result<Call> {
+    ) -> Result<Sample> {
         let is_level3 = matches!(
             self.kind,
             Kind::Symm | Kind::Syrk | Kind::Syr2k | Kind::Gemmt | Kind::Triangle(_)
@@ -178,11 +178,11 @@ impl Routine {
             false => (structure, Triangle::Lower),
         };
         let precision = if is_level3 { precision } else { Precision::Ieee };
-        Ok(Call { routine: self, element, precision, a, b, structure, triangle })
+        Ok(Sample { routine: self, element, precision, a, b, structure, triangle })
     }
 }
 
-impl Call {
+impl Sample {
     /// In elements.
     pub fn largest_operand(&self) -> usize {
         self.a.layout.len().max(self.b.layout.len())
@@ -269,8 +269,8 @@ mod tests {
     ) -> Plan {
         let selector = Selector::with_table(device, &Table::for_device(device), true);
         let routine = Routine::find(name, ElementType::F32).unwrap();
-        let call = routine.call(ElementType::F32, sizes, transposed, Precision::Ieee).unwrap();
-        Planner::new(device, &selector, ruled_out, 256 << 20).plan(|planner| call.append(planner))
+        let sample = routine.sample(ElementType::F32, sizes, transposed, Precision::Ieee).unwrap();
+        Planner::new(device, &selector, ruled_out, 256 << 20).plan(|planner| sample.append(planner))
     }
 
     fn devices() -> [Device; 3] {

@@ -1,6 +1,6 @@
 //! Calls in a process that has little memory.
 
-use kilnblas::{Context, Error, Matrix, ProgramSource, Vector};
+use kilnblas::{Context, Error, Matrix, ProgramSource, Side, Triangle, Vector};
 use serde_json::{Value, json};
 
 use crate::support::{Sandbox, shim};
@@ -135,4 +135,30 @@ fn reading_a_view_moves_little_more_than_its_elements() {
         Value::Null
     });
     sandbox.job("read").run();
+}
+
+/// PoCL needs 48 MiB at a kernel's first launch, and the scratch takes some of what was free.
+#[test]
+fn a_solve_that_is_short_of_memory_does_not_start() {
+    let sandbox = Sandbox::new(|_| {
+        let given = Vec::from_iter((0..600 * 2048).map(|at| (at / 2048 + 1) as f32));
+        let rooms = (0..12).map(|step| Some(48 * MIB + step * MIB / 4));
+        for room in [None].into_iter().chain(rooms) {
+            let ctx = Context::new().unwrap();
+            let a = Matrix::from_slice(&ctx, [600; 2], &vec![1.0_f32; 600 * 600]).unwrap();
+            let mut b = Matrix::from_slice(&ctx, [600, 2048], &given).unwrap();
+            let lower = |order| a.view().block(..order, ..order)?.triangular(Triangle::Lower);
+            let first_row = b.view_mut().block(..1, ..).unwrap();
+            ctx.trsm(Side::Left, 1.0, lower(1).unwrap(), first_row).unwrap();
+            ctx.finish().unwrap();
+            leave(room.filter(|_| ctx.device().shares_host_memory));
+            let outcome = ctx.trsm(Side::Left, 1.0, lower(600).unwrap(), &mut b);
+            leave(None);
+            let expected = if outcome.is_ok() { &vec![1.0; given.len()] } else { &given };
+            assert!(b.to_vec().unwrap() == *expected, "{room:?}: {outcome:?}");
+        }
+        Value::Null
+    });
+    let child = sandbox.job("solve").env("MALLOC_ARENA_MAX", "1");
+    child.env("MALLOC_MMAP_THRESHOLD_", "131072").run();
 }

@@ -2,7 +2,8 @@
 
 use fastrand::Rng;
 use kilnblas::{
-    Context, DiskCacheMode, ElementType, Error, Matrix, Result, Side, Triangle, Workload,
+    Context, DiskCacheMode, ElementType, Error, Matrix, Result, Side, Triangle, Vector, ViewMut,
+    Workload,
 };
 use serde_json::json;
 
@@ -104,4 +105,50 @@ fn only_the_kernel_that_exceeds_its_limit_is_given_up() {
     });
     let job = sandbox.job("multiply").faults("small-gpu").env("SHIM_KERNEL_WORK_ITEMS", "32");
     assert_eq!(job.env("SHIM_LIMITED_KERNELS", "gemm_reduce").run().result, json!([256, 32]));
+}
+
+#[test]
+fn a_launch_that_fails_after_only_scratch_was_written_is_not_incomplete() {
+    let sandbox = Sandbox::new(|_| {
+        let x = Vector::from_slice(&CONTEXT, [1 << 20], &vec![1.0_f32; 1 << 20]).unwrap();
+        shim::fail_once("clEnqueueNDRangeKernel", 1, -9999);
+        json!(matches!(CONTEXT.dot(&x, &x), Err(Error::Driver { .. })))
+    });
+    assert_eq!(sandbox.job("dot").run().result, true);
+}
+
+#[test]
+fn explain_shows_as_many_launches_as_a_call_makes() {
+    let sandbox = Sandbox::new(|_| {
+        let (ctx, lower) = (&*CONTEXT, Triangle::Lower);
+        let a = Matrix::<f32>::zeros(ctx, [ORDER; 2]).unwrap();
+        let (triangle, symmetric) =
+            (a.view().triangular(lower).unwrap(), a.view().symmetric(lower).unwrap());
+        let x = a.view().row(0).unwrap();
+        type Call<'a> = &'a dyn Fn(ViewMut<f32, 2>) -> Result<()>;
+        let calls: [(&str, Call); 8] = [
+            ("trsm", &|c| ctx.trsm(Side::Left, 1.0, triangle, c)),
+            ("symm", &|c| ctx.symm(Side::Left, 1.0, symmetric, &a, 1.0, c)),
+            ("syr2k", &|c| ctx.syr2k(1.0, &a, &a, 1.0, c.symmetric(lower)?)),
+            ("trsv", &|c| ctx.trsv(triangle, c.row(0)?)),
+            ("symv", &|c| ctx.symv(1.0, symmetric, x, 1.0, c.row(0)?)),
+            ("ger", &|c| ctx.ger(1.0, x, x, c)),
+            ("column_sums", &|c| ctx.column_sums(&a, c.row(0)?)),
+            ("nrm2", &|_| ctx.nrm2(x).map(drop)),
+        ];
+        let mut c = Matrix::zeros(ctx, [ORDER; 2]).unwrap();
+        let launches = || shim::counts()["launches"].as_u64().unwrap() as usize;
+        for (name, call) in calls {
+            let workload = Workload::routine(name, ElementType::F32, ORDER, ORDER, ORDER).unwrap();
+            let before = launches();
+            call(c.view_mut()).unwrap();
+            assert_eq!(
+                launches() - before,
+                ctx.explain(&workload).unwrap().launches.len(),
+                "{name}"
+            );
+        }
+        json!(null)
+    });
+    sandbox.job("count").run();
 }

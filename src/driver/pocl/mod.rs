@@ -52,6 +52,19 @@ impl Queue {
         }
     }
 
+    /// Precedes a launch, or a plan that has it: PoCL will need memory if it compiles then.
+    pub fn require_room_to_launch(
+        &self,
+        kernel: &Kernel,
+        global: &[usize],
+        local: Option<&[usize]>,
+    ) -> Result<()> {
+        match kernel.pocl.compiled.missing(global, local) {
+            Some(_) => self.require_headroom(Stage::MachineCode),
+            None => Ok(()),
+        }
+    }
+
     pub(super) fn launch_on_pocl(
         &self,
         progress: &Arc<Progress>,
@@ -61,9 +74,6 @@ impl Queue {
     ) -> Result<()> {
         let KernelState { id, compiled } = &kernel.pocl;
         let new_shape = compiled.missing(global, local);
-        if new_shape.is_some() {
-            self.require_headroom(Stage::MachineCode)?;
-        }
         overlap::launch_alone(*id, progress, global, local, || {
             progress.record(|event| self.enqueue(kernel, global, local, event))
         })?;

@@ -2,7 +2,7 @@
 
 use crate::element::ElementType;
 use crate::kernels::{Launch, Source, pieces};
-use crate::problem::{Activation, Band, GemmProblem, Slot};
+use crate::problem::{Activation, Band, GemmProblem};
 
 /// The part of a product kernel's spec that does not depend on its family.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -49,9 +49,8 @@ impl Epilogue {
 
 impl Launch {
     /// Appends `OUTPUT_PARAMETERS`.
-    pub(super) fn output(mut self, problem: &GemmProblem) -> Self {
+    pub(super) fn output(self, problem: &GemmProblem) -> Self {
         let GemmProblem { a, b, c, bias, activation, input, .. } = *problem;
-        self.writes_only_scratch = c.slot == Slot::Scratch;
         // In the order of the flags in `cl/gemm/epilogue.cl`.
         let switches = [
             a.layout.conjugate,
@@ -69,7 +68,8 @@ impl Launch {
             .value(flags)
             .number(input, problem.alpha)
             .number(input, problem.beta)
-            .operand(&c);
+            .operand(&c)
+            .writing(c.slot);
         if !Epilogue::of(problem).fused {
             return launch;
         }

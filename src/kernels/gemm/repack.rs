@@ -87,7 +87,7 @@ impl Repack {
             .operand(&copy)
             .value([shape[0], rows, columns, written].map(|size| size as i32))
             .value(i32::from(source.runs_along_rows()));
-        planner.push(Launch { writes_only_scratch: true, ..launch });
+        planner.push(launch.writing(copy.slot));
         if self != Self::Split {
             copy = copy.narrow(2, 0..columns);
         }

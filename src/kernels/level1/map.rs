@@ -106,6 +106,8 @@ impl Planner<'_> {
             .operand(&x)
             .operand(&y)
             .operand(if has_parameters { &map.z } else { &z });
+        let launch =
+            if map.operation == MapOperation::Combine { launch.writing(z.slot) } else { launch };
         let append = |launch, multiplier| with_multiplier(launch, shape.number(), multiplier);
         self.push([map.alpha, map.beta].into_iter().fold(launch, append));
     }

@@ -98,7 +98,7 @@ impl Planner<'_> {
                     .value(partial_count as i32)
             };
             if partials.is_some() {
-                planner.push(launch(groups, 0));
+                planner.push(launch(groups, 0).writing(Slot::Scratch));
             }
             planner.push(launch(1, partials.map_or(0, |_| groups)));
         });

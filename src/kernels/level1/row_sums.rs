@@ -55,7 +55,8 @@ impl Planner<'_> {
                     .value(abreast.ilog2())
                     .value(flags([x.layout.conjugate, along_rows, wide]))
                     .operand(&x)
-                    .operand(&partial.unwrap_or(sums)),
+                    .operand(&partial.unwrap_or(sums))
+                    .writing(partial.unwrap_or(sums).slot),
             );
             if let Some(partial) = partial {
                 planner.row_sums(element, partial.transposed(), sums);

@@ -38,9 +38,9 @@ impl Spec {
     }
 }
 
-/// Starts a program with `cl/level2/lines.cl`.
-fn source_with_lines(shape: Shape, family: &str) -> Source {
+/// Starts a program with `cl/level2/stored_matrix.cl`.
+fn source_with_stored_matrix(shape: Shape, family: &str) -> Source {
     let mut source = shape.source(family);
-    source.piece(pieces::LEVEL2_LINES);
+    source.piece(pieces::LEVEL2_STORED_MATRIX);
     source
 }

@@ -2,11 +2,11 @@
 
 use num_complex::Complex64;
 
-use super::{Spec, StoredMatrix, source_with_lines};
+use super::{Spec, StoredMatrix, source_with_stored_matrix};
 use crate::element::ElementType;
 use crate::kernels::level1::{Shape, flags};
 use crate::kernels::{Launch, Planner, Source, pieces};
-use crate::problem::Operand;
+use crate::problem::{Operand, Slot};
 
 /// Tiles start at multiples of this many elements, which keeps them on whole cache lines.
 const ORIGIN_STEP: usize = 32;
@@ -53,7 +53,7 @@ fn step(shape: Shape) -> usize {
 }
 
 fn source_with_panels(shape: Shape, family: &str) -> Source {
-    let mut source = source_with_lines(shape, family);
+    let mut source = source_with_stored_matrix(shape, family);
     source.define("ORIGIN_STEP", ORIGIN_STEP).piece(pieces::LEVEL2_PANELS);
     source
 }
@@ -147,7 +147,7 @@ impl Planner<'_> {
             let groups = shape.groups(panels * tiles);
             let launch = Launch::new(Spec::Tiles(shape), groups, shape.work_items);
             let wide = product.a.is_wide(planner, shape);
-            planner.push(product.launch(launch, wide, Some(tiling)));
+            planner.push(product.launch(launch, wide, Some(tiling)).writing(Slot::Scratch));
             planner.collect(product, Some(tiling));
             true
         })

@@ -1,4 +1,4 @@
-//! A stored matrix as kernels see it: the host's side of `cl/level2/lines.cl`.
+//! A stored matrix as kernels see it: the host's side of `cl/level2/stored_matrix.cl`.
 
 use std::ops::Range;
 

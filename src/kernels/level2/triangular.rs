@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Form, MatrixVector, Spec, StoredMatrix, source_with_lines};
+use super::{Form, MatrixVector, Spec, StoredMatrix, source_with_stored_matrix};
 use crate::element::ElementType;
 use crate::kernels::level1::{Map, Shape, flags};
 use crate::kernels::{Launch, Planner, Source, pieces};
@@ -25,7 +25,7 @@ pub struct Triangular {
 pub(super) fn source(shape: Shape) -> Source {
     // The block and the teams' sums must fit in 16 KB of local memory.
     let block = if shape.input == ElementType::C64 { 16 } else { 32 };
-    let mut source = source_with_lines(shape, "substitute");
+    let mut source = source_with_stored_matrix(shape, "substitute");
     source.define("BLOCK", shape.work_items.min(block)).piece(pieces::LEVEL2_SUBSTITUTE);
     source
 }

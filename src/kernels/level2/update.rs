@@ -2,7 +2,7 @@
 
 use num_complex::Complex64;
 
-use super::{Spec, StoredMatrix, source_with_lines};
+use super::{Spec, StoredMatrix, source_with_stored_matrix};
 use crate::element::ElementType;
 use crate::kernels::level1::{Shape, Walk, flags};
 use crate::kernels::{Planner, Source, pieces};
@@ -17,7 +17,7 @@ pub struct Term {
 }
 
 pub(super) fn source(shape: Shape) -> Source {
-    let mut source = source_with_lines(shape, "rank_update");
+    let mut source = source_with_stored_matrix(shape, "rank_update");
     source.piece(pieces::LEVEL1_WALK).piece(pieces::LEVEL2_UPDATE);
     source
 }

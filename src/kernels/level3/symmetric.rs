@@ -98,7 +98,7 @@ impl Planner<'_> {
         let launch = Looping::Expand.launch(self, element, matrices * order.div_ceil(TILE).pow(2));
         let launch =
             product.with_a(launch).operand(&dense).value(matrices as i64).value(order as i32);
-        self.push(Launch { writes_only_scratch: true, ..launch });
+        self.push(launch.writing(dense.slot));
         self.multiply(element, (alpha, dense.narrow(2, 0..order), b), (beta, c), None);
     }
 

@@ -6,20 +6,20 @@
 typedef struct {
     long offset, line_stride, stride, growth;
     long count, columns, lowest, highest;
-} Lines;
+} StoredMatrix;
 
-INLINE Lines lines_of(long4 placement, long4 extent) {
-    Lines lines = {placement.s0, placement.s1, placement.s2, placement.s3,
+INLINE StoredMatrix stored_matrix_of(long4 placement, long4 extent) {
+    StoredMatrix lines = {placement.s0, placement.s1, placement.s2, placement.s3,
                    extent.s0, extent.s1, extent.s2, extent.s3};
     return lines;
 }
 
-INLINE long element_at(const Lines* lines, long i, long j) {
+INLINE long element_at(const StoredMatrix* lines, long i, long j) {
     return lines->offset + i * lines->line_stride + lines->growth * (i * (i + 1) >> 1) + j * lines->stride;
 }
 
-INLINE long line_begin(const Lines* lines, long i) { return larger(i + lines->lowest, 0); }
-INLINE long line_end(const Lines* lines, long i) { return smaller(i + lines->highest + 1, lines->columns); }
+INLINE long line_begin(const StoredMatrix* lines, long i) { return larger(i + lines->lowest, 0); }
+INLINE long line_end(const StoredMatrix* lines, long i) { return smaller(i + lines->highest + 1, lines->columns); }
 
 // Takes indices from both ends in turn. PoCL hands each thread a run of groups, and over a triangle
 // this gives all runs the same work.

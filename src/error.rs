@@ -5,14 +5,33 @@ use std::path::PathBuf;
 /// The result of every fallible kilnblas call.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// The library that opencl3 opens.
+const LOADER: &str = if cfg!(windows) {
+    "OpenCL.dll"
+} else if cfg!(target_os = "macos") {
+    "OpenCL.framework"
+} else {
+    "libOpenCL.so.1"
+};
+
+const GET_LOADER: &str = if cfg!(windows) {
+    "it comes with your GPU's driver, and with Intel's CPU Runtime for OpenCL; install one"
+} else if cfg!(target_os = "macos") {
+    "if this macOS lacks it, install PoCL (brew install pocl) and name its loader, \
+     libOpenCL.dylib, in that variable"
+} else if cfg!(target_os = "android") {
+    "set that variable to libOpenCL.so, and in an app list that file as a uses-native-library"
+} else {
+    "install it with a driver (Debian: apt install ocl-icd-libopencl1 pocl-opencl-icd)"
+};
+
 /// Why a call failed. The message names the cause and, where there is one, the remedy.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// The OpenCL loader library is missing.
     #[error(
-        "the OpenCL loader (libOpenCL.so.1, or the file in OPENCL_DYLIB_PATH) cannot be loaded; \
-         install it with a driver (Debian: apt install ocl-icd-libopencl1 pocl-opencl-icd)"
+        "the OpenCL loader ({LOADER}, or the file in OPENCL_DYLIB_PATH) cannot be loaded; {GET_LOADER}"
     )]
     NoLoader,
 

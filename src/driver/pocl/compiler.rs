@@ -72,9 +72,11 @@ pub fn require_headroom(stage: Stage) -> Result<()> {
         }
     });
     is_free.then_some(()).ok_or_else(|| {
+        let limit =
+            if cfg!(windows) { "paging file's size" } else { "process's limit (ulimit -v)" };
         Error::too_large(format!(
             "PoCL's compiler needs {mebibytes} MiB of free memory; free some arrays, or raise the \
-             process's limit (ulimit -v)"
+             {limit}"
         ))
     })
 }

@@ -14,6 +14,7 @@ use opencl3::memory::{CL_MEM_READ_WRITE, create_buffer, release_mem_object};
 use opencl3::platform::platform::get_platform_ids;
 use opencl3::types::{CL_BLOCKING, cl_command_queue, cl_context};
 
+use super::locations;
 use super::peer::{Library, Memory, Peer};
 use super::symbols::Symbols;
 use crate::outcome::Outcome;
@@ -23,8 +24,7 @@ fn failed(code: i32) -> Box<dyn Error> {
 }
 
 pub fn open(device: &Device) -> Outcome<Peer> {
-    let names = ["libclblast.so.1", "libclblast.so", "libclblast.dylib", "clblast.dll"];
-    let symbols = Symbols::load(&names, &[], "on Debian, apt install libclblast1")?;
+    let symbols = Symbols::load(locations::clblast())?;
     // The same walk as `kilnblas::devices`, so the index means the same.
     let platforms = get_platform_ids().map_err(failed)?.into_iter();
     let (platform, id) = platforms

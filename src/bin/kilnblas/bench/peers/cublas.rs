@@ -2,11 +2,11 @@
 //! machine has, so the toolkit's run-time library is not needed.
 
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
-use std::path::PathBuf;
-use std::{env, ptr};
+use std::ptr;
 
 use kilnblas::{Device, DeviceKind};
 
+use super::locations;
 use super::peer::{Library, Memory, Peer};
 use super::symbols::Symbols;
 use crate::outcome::Outcome;
@@ -24,13 +24,6 @@ fn checked(call: &str, status: c_int) -> Outcome {
     }
 }
 
-fn folders() -> Vec<PathBuf> {
-    let chosen = ["CUDA_HOME", "CUDA_PATH"].iter().filter_map(env::var_os).map(PathBuf::from);
-    let usual = ["/usr/local/cuda", "/opt/cuda", "/usr/local/nvidia"].map(PathBuf::from);
-    let roots = chosen.filter(|root| root.is_absolute()).chain(usual);
-    roots.flat_map(|root| [root.join("lib64"), root.join("lib")]).collect()
-}
-
 pub fn open(device: &Device) -> Outcome<Peer> {
     if !suits(device) {
         return Err(format!("it runs only beside an NVIDIA GPU, not {}", device.name).into());
@@ -38,13 +31,10 @@ pub fn open(device: &Device) -> Outcome<Peer> {
     // NVIDIA's OpenCL lists its GPUs in CUDA's order.
     let earlier = kilnblas::devices()?.into_iter().take(device.index);
     let ordinal = earlier.filter(|other| other.platform == device.platform).count();
-    let driver =
-        Symbols::load(&["libcuda.so.1", "nvcuda.dll"], &folders(), "install NVIDIA's driver")?;
+    let driver = Symbols::load(locations::cuda_driver())?;
     let (cuda, name) = Cuda::open(&driver, ordinal as c_int)?;
 
-    let names = ["libcublas.so.13", "libcublas.so.12", "libcublas.so.11", "libcublas.so"];
-    let remedy = "install the CUDA toolkit, or add cuBLAS's folder to LD_LIBRARY_PATH";
-    let symbols = Symbols::load(&names, &folders(), remedy)?;
+    let symbols = Symbols::load(locations::cublas())?;
     let (mut handle, mut version) = (ptr::null_mut(), 0);
     // SAFETY: these are the prototypes in cublas_api.h. The handle binds to the current context.
     unsafe {

@@ -3,6 +3,7 @@
 mod clblast;
 mod cublas;
 mod load;
+mod locations;
 mod openblas;
 mod peer;
 mod symbols;

@@ -6,13 +6,13 @@ use std::ptr;
 
 use kilnblas::Device;
 
+use super::locations;
 use super::peer::{Library, Memory, Peer};
 use super::symbols::Symbols;
 use crate::outcome::Outcome;
 
 pub fn open(_: &Device) -> Outcome<Peer> {
-    let names = ["libopenblas.so.0", "libopenblas.so", "libopenblas.dylib", "libopenblas.dll"];
-    let symbols = Symbols::load(&names, &[], "on Debian, apt install libopenblas0-pthread")?;
+    let symbols = Symbols::load(locations::openblas())?;
     // SAFETY: these are the prototypes in cblas.h. The text is a static C string.
     let (configuration, threads) = unsafe {
         let configuration: extern "C" fn() -> *const c_char = symbols.get("openblas_get_config")?;

@@ -6,6 +6,7 @@ use std::io::{self, ErrorKind};
 #[cfg(unix)]
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::Path;
+use std::time::SystemTime;
 
 use super::contents;
 use super::format::{Damage, Kind, Record, SHORT};
@@ -16,6 +17,7 @@ use super::key::hex;
 pub enum Refusal {
     Absent,
     Damaged(Damage),
+    #[cfg_attr(not(unix), expect(dead_code, reason = "only Unix checks owners"))]
     Untrusted(String),
     Unreadable(io::Error),
 }
@@ -39,6 +41,7 @@ impl Display for Refusal {
                 formatter,
                 "a stranger could have written it, and a checksum is not authentication: {reason}"
             ),
+            #[cfg(unix)]
             Self::Unreadable(error) if error.kind() == ErrorKind::PermissionDenied => write!(
                 formatter,
                 "{error}; a cache for other users must be owned by root and opened to them with \
@@ -54,6 +57,21 @@ pub fn open(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
     #[cfg(unix)]
     options.custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK).mode(0o600);
     options.open(path)
+}
+
+/// Sets the time of the file at `path`, which is open for reading, to the present.
+#[cfg(not(windows))]
+pub fn touch(file: &File, _: &Path) -> io::Result<()> {
+    file.set_modified(SystemTime::now())
+}
+
+/// Windows wants a right that a handle for reading lacks, and that a reader may be denied.
+#[cfg(windows)]
+pub fn touch(_: &File, path: &Path) -> io::Result<()> {
+    use std::os::windows::fs::OpenOptionsExt;
+    const FILE_WRITE_ATTRIBUTES: u32 = 0x100;
+    let file = File::options().access_mode(FILE_WRITE_ATTRIBUTES).open(path)?;
+    file.set_modified(SystemTime::now())
 }
 
 pub fn create_private_directory(path: &Path) -> io::Result<()> {

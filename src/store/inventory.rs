@@ -151,7 +151,7 @@ pub fn evict(version: &Path, limit: u64) -> Result<()> {
     let mut options = OpenOptions::new();
     let lock = file::open(&version.join("eviction.lock"), options.write(true).create(true));
     if let Ok(Err(error)) = lock.as_ref().map(FileExt::try_lock_exclusive)
-        && error.kind() == fs2::lock_contended_error().kind()
+        && error.raw_os_error() == fs2::lock_contended_error().raw_os_error()
     {
         return Ok(());
     }

@@ -94,7 +94,7 @@ impl Store {
                     }
                     if self.writable {
                         // Eviction goes by this time, since mounts often keep no access times.
-                        let _ = file.set_modified(SystemTime::now());
+                        let _ = file::touch(file, &path);
                     }
                     let mut payload = Vec::new();
                     payload.try_reserve_exact(record.payload.len()).map_err(io::Error::from)?;
@@ -143,9 +143,15 @@ impl Store {
         let mut written = self.replace(path, bytes);
         // Whoever clears the cache may take the directory or the temporary file from under us.
         for _ in 0..3 {
-            if written.as_ref().is_err_and(|error| error.kind() == ErrorKind::NotFound) {
-                written = self.replace(path, bytes);
+            match written.as_ref().map_err(io::Error::kind) {
+                Err(ErrorKind::NotFound) => {}
+                // Windows denies a name that is being deleted, or that a virus scanner has open.
+                Err(ErrorKind::PermissionDenied) if cfg!(windows) => {
+                    std::thread::sleep(std::time::Duration::from_millis(10));
+                }
+                _ => break,
             }
+            written = self.replace(path, bytes);
         }
         if let Err(error) = &written {
             // One cause tends to strike every entry.
@@ -180,11 +186,16 @@ impl Store {
         let mut temporary = tempfile::Builder::new()
             .prefix(inventory::TEMPORARY_PREFIX)
             .suffix(inventory::TEMPORARY_SUFFIX)
-            .tempfile_in(&self.directory)?;
+            .make_in(&self.directory, |path| {
+                file::open(path, fs::File::options().write(true).create_new(true))
+            })?;
         temporary.write_all(bytes)?;
         // The kernel stamps a write from a coarser clock than `load` does.
         let _ = temporary.as_file().set_modified(SystemTime::now());
-        temporary.persist(path).map(drop).map_err(|failure| failure.error)
+        // On Windows `persist` fails on a long path, and while a reader has the old file open.
+        fs::rename(temporary.path(), path)?;
+        temporary.disable_cleanup(true);
+        Ok(())
     }
 
     /// Frees an entry's name from a directory, without deleting what that holds.

@@ -156,7 +156,9 @@ fn lock(path: &Path) -> io::Result<File> {
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut directories, 0o700);
     directories.recursive(true).create(path.parent().unwrap_or(path))?;
-    let file = File::options().create(true).append(true).open(path.with_extension("lock"))?;
+    // Windows will not lock a file that is open only for appending.
+    let lock = path.with_extension("lock");
+    let file = File::options().write(true).create(true).truncate(false).open(lock)?;
     FileExt::lock_exclusive(&file)?;
     Ok(file)
 }
@@ -168,6 +170,7 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
     let mut file = builder.prefix("tuning-").tempfile_in(path.parent().unwrap_or(path))?;
     file.write_all(text.as_bytes())?;
     file.as_file().sync_all()?;
-    file.persist(path)?;
-    Ok(())
+    // On Windows `persist` fails while a reader has the old file open.
+    let (_, temporary) = file.keep()?;
+    fs::rename(&temporary, path).inspect_err(|_| drop(fs::remove_file(&temporary)))
 }

@@ -105,7 +105,7 @@ pub fn run(options: &Options, builder: ContextBuilder, out: &mut dyn Write) -> O
 /// Takes the lock that `cache-format.md` gives a tuning file. Only its holder has a temporary file.
 fn exclude_writers(file: &Path) -> io::Result<File> {
     let target = fs::canonicalize(file).unwrap_or_else(|_| file.to_owned());
-    let lock = File::options().append(true).open(target.with_extension("lock"))?;
+    let lock = File::options().write(true).open(target.with_extension("lock"))?;
     FileExt::lock_exclusive(&lock)?;
     Ok(lock)
 }

@@ -7,6 +7,7 @@ use std::path::Path;
 use kilnblas::Element;
 use ndarray::{ArrayD, IxDyn, ShapeBuilder};
 
+use super::file_kind::is_regular;
 use super::header::{Header, fill};
 use crate::memory::zeros;
 use crate::outcome::{Outcome, about};
@@ -35,9 +36,8 @@ impl<'a> Input<'a> {
             let bytes =
                 bytes.ok_or_else(|| format!("its shape {shape} is too large to address"))?;
             // A pipe has no length; it is found to be short when it is read.
-            let metadata = file.metadata()?;
-            if metadata.is_file() {
-                let present = metadata.len().saturating_sub(file.stream_position()?);
+            if is_regular(&file)? {
+                let present = file.metadata()?.len().saturating_sub(file.stream_position()?);
                 if present < bytes as u64 {
                     return Err(format!(
                         "it is truncated: shape {shape} needs {bytes} bytes of data, but there \

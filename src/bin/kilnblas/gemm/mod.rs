@@ -1,5 +1,6 @@
 //! `kilnblas gemm`: the product of two .npy files, as NumPy's `matmul` defines it.
 
+mod file_kind;
 mod header;
 mod input;
 mod output;

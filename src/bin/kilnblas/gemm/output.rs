@@ -7,6 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::NamedTempFile;
 
+use super::file_kind::is_regular;
 use crate::interruption;
 use crate::outcome::Outcome;
 
@@ -28,7 +29,7 @@ impl Output {
     /// Finds out whether `path` can be written, before any time is spent, and changes nothing.
     pub fn check(path: &Path) -> Outcome<Self> {
         let permissions = match File::options().write(true).open(path) {
-            Ok(file) if !file.metadata()?.is_file() => return Ok(Self::Stream(file)),
+            Ok(file) if !is_regular(&file)? => return Ok(Self::Stream(file)),
             Ok(file) => Some(file.metadata()?.permissions()),
             Err(error) if error.kind() == ErrorKind::NotFound => None,
             Err(error) => return Err(error.into()),
@@ -56,13 +57,15 @@ impl Output {
             Self::Stream(file) => return Ok(write_to(&file)?),
             Self::Replace { path, permissions } => (path, permissions),
         };
-        let temporary = temporary_beside(&path)?;
+        let mut temporary = temporary_beside(&path)?;
         if let Some(permissions) = permissions {
             temporary.as_file().set_permissions(permissions)?;
         }
         write_to(temporary.as_file())?;
         temporary.as_file().sync_all()?;
-        temporary.persist(path).map_err(|failure| failure.error)?;
+        // On Windows `persist` fails on a long path, and while a reader has the old file open.
+        fs::rename(temporary.path(), path)?;
+        temporary.disable_cleanup(true);
         Ok(())
     }
 }

@@ -81,14 +81,9 @@ pub struct Device {
     /// The matrix units that the driver's compiler offers, other than NVIDIA's.
     #[allow(dead_code)]
     pub(crate) matrix_instructions: Option<MatrixInstructions>,
-    #[allow(dead_code)]
     pub(crate) has_compiler: bool,
     /// They are optional in the embedded profile.
-    #[allow(dead_code)]
     pub(crate) has_64_bit_integers: bool,
-    /// What the address of every buffer is a multiple of, in bytes.
-    #[allow(dead_code)]
-    pub(crate) base_alignment: usize,
     pub(crate) has_f64: bool,
     pub(crate) clock_mhz: u32,
     /// The width of a native vector register.
@@ -123,7 +118,6 @@ impl Device {
     }
 
     /// Whether it has OpenCL 1.2 or later. Its version reads `OpenCL 1.2 <anything>`.
-    #[allow(dead_code)]
     pub(crate) fn has_opencl_1_2(&self) -> bool {
         // A version that cannot be read is no reason to pass a device over.
         self.version.strip_prefix("OpenCL ").and_then(major_and_minor).is_none_or(|it| it >= (1, 2))

@@ -28,7 +28,6 @@ impl Device {
             matrix_instructions: None,
             has_compiler: true,
             has_64_bit_integers: true,
-            base_alignment: 128,
             has_f64: false,
             clock_mhz: 1000,
             vector_bytes: 4,

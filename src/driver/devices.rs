@@ -66,14 +66,10 @@ fn list_once(
 }
 
 /// Whether a loader was named and cannot be had. opencl3 would use the system's without a word.
-#[cfg(unix)]
 fn named_loader_is_missing() -> bool {
-    let loads = |path: &str| {
-        // SAFETY: opencl3 is about to load the same file, and never closes it either.
-        let open =
-            |path: std::ffi::CString| unsafe { libc::dlopen(path.as_ptr(), libc::RTLD_LAZY) };
-        std::ffi::CString::new(path).is_ok_and(|path| !open(path).is_null())
-    };
+    // SAFETY: opencl3 is about to load the same file, and never closes it either.
+    let loads =
+        |path: &str| unsafe { libloading::Library::new(path) }.map(std::mem::forget).is_ok();
     std::env::var_os(LOADER_VARIABLE)
         .is_some_and(|paths| !paths.to_str().is_some_and(|paths| paths.split(';').any(loads)))
 }
@@ -82,7 +78,6 @@ fn list(is_needed: fn(cl_platform_id) -> bool) -> Result<Vec<DeviceHandle>, i32>
     // PoCL: threads that list devices together for the first time see none.
     static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
     let _turn = ONE_AT_A_TIME.lock();
-    #[cfg(unix)]
     if named_loader_is_missing() {
         return Err(DLOPEN_FUNCTION_NOT_AVAILABLE);
     }
@@ -176,7 +171,6 @@ pub(super) fn describe(platform: cl_platform_id, id: cl_device_id, index: usize)
         has_compiler: number(id, cl::CL_DEVICE_COMPILER_AVAILABLE) != 0,
         has_64_bit_integers: string(cl::CL_DEVICE_PROFILE) != "EMBEDDED_PROFILE"
             || has("cles_khr_int64"),
-        base_alignment: (count(cl::CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8).max(1),
         has_f64: has("cl_khr_fp64"),
         clock_mhz: number(id, cl::CL_DEVICE_MAX_CLOCK_FREQUENCY) as u32,
         vector_bytes: 4 * count(cl::CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT).clamp(1, 16),

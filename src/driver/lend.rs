@@ -8,6 +8,7 @@ use opencl3::command_queue as cl;
 use opencl3::memory::{CL_MAP_READ, CL_MEM_READ_ONLY, CL_MEM_READ_WRITE, CL_MEM_USE_HOST_PTR};
 
 use super::{Buffer, Queue};
+use crate::capabilities::{Architecture, Device};
 use crate::element::Element;
 use crate::error::Result;
 use crate::layout::Layout;
@@ -83,7 +84,8 @@ impl Queue {
         let keeps_gaps = self.works_in_place() || spans[places[2].0].len() == output_bytes;
         let fits = spans.iter().all(|span| span.len() as u64 <= self.device().max_allocation)
             && spans.iter().map(Range::len).sum::<usize>() <= limit;
-        if !(self.device().shares_host_memory && aligned && keeps_gaps && fits) {
+        let is_shared = spans.iter().all(|span| is_used_without_a_copy(self.device(), span));
+        if !(is_shared && aligned && keeps_gaps && fits) {
             return Ok(None);
         }
 
@@ -97,6 +99,15 @@ impl Queue {
         let buffers = buffers.collect::<Result<_>>()?;
         Ok(Some(Loan { queue: self, buffers, places, returned: false }))
     }
+}
+
+fn is_used_without_a_copy(device: &Device, span: &Range<usize>) -> bool {
+    // Intel's GPU driver silently copies memory that is not whole cache lines.
+    let unit = match device.architecture {
+        Architecture::IntelXe | Architecture::IntelXe2 => 64,
+        _ => 1,
+    };
+    device.shares_host_memory && span.start.is_multiple_of(unit) && span.end.is_multiple_of(unit)
 }
 
 /// The ranges in order, with those that overlap joined: OpenCL forbids overlapping buffers.
@@ -139,5 +150,23 @@ impl Drop for Loan<'_> {
         if !self.returned {
             let _ = cl::finish(self.queue.queue.0);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn intels_gpus_are_lent_only_whole_cache_lines() {
+        let lent = |device: Device| {
+            [4160..8192, 4112..8192, 4160..8196].map(|span| is_used_without_a_copy(&device, &span))
+        };
+        for intel in [Device::simulated_intel_xe(), Device::simulated_intel_xe2()] {
+            assert_eq!(lent(intel.clone()), [false; 3]);
+            assert_eq!(lent(Device { shares_host_memory: true, ..intel }), [true, false, false]);
+        }
+        assert_eq!(lent(Device::simulated_cpu()), [true; 3]);
+        assert_eq!(lent(Device::simulated_apple()), [true; 3]);
     }
 }

@@ -4,7 +4,7 @@
 use std::ffi::c_int;
 use std::hint::black_box;
 
-const PTHREAD_CANCEL_DISABLE: c_int = 1;
+const PTHREAD_CANCEL_DISABLE: c_int = if cfg!(target_vendor = "apple") { 0 } else { 1 };
 
 /// Room for a `fenv_t`.
 #[repr(C)]
@@ -14,8 +14,13 @@ unsafe extern "C" {
     fn feholdexcept(old: *mut FloatEnvironment) -> c_int;
     fn fesetenv(environment: *const FloatEnvironment) -> c_int;
     fn fesetround(mode: c_int) -> c_int;
+    #[cfg(not(any(windows, target_os = "android")))]
     fn pthread_setcancelstate(state: c_int, old_state: *mut c_int) -> c_int;
 }
+
+/// These systems cannot cancel a thread.
+#[cfg(any(windows, target_os = "android"))]
+unsafe fn pthread_setcancelstate(_: c_int, _: *mut c_int) {}
 
 /// Calls `work`, and aborts if it unwinds. The exported symbols themselves may unwind, so that a
 /// program's handler of illegal arguments can throw.

@@ -59,6 +59,7 @@ pub fn watch_for_exit() {
     }
 }
 
+#[cfg(unix)]
 pub fn note_fork() {
     FORKED.store(true, Relaxed);
     DRIVER_LOST.store(OPENCL_STARTED.load(Relaxed), Relaxed);

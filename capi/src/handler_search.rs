@@ -1,7 +1,7 @@
 //! Finding the handler of illegal arguments that the caller would have bound without this library,
 //! whose own definitions hide those that come later in the search order.
 
-use std::ffi::{CStr, c_int, c_void};
+use std::ffi::CStr;
 use std::ptr;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -14,10 +14,6 @@ const BLAS_AND_LAPACK: [&CStr; 6] =
 
 /// How many of the libraries after this one were loaded with the program, and so are global.
 static LINKED_LIBRARIES: AtomicUsize = AtomicUsize::new(0);
-
-unsafe extern "C" {
-    fn backtrace(frames: *mut *mut c_void, room: c_int) -> c_int;
-}
 
 /// To be called while this library is being loaded. Its symbols are global by then only if it
 /// comes with the program.
@@ -47,9 +43,7 @@ pub fn hidden_handler(name: &CStr) -> Option<Symbol> {
 /// be a LAPACK on behalf of a module, so its callers count too.
 fn search_past_this_library(name: &CStr) -> Option<Symbol> {
     let mut frames = [ptr::null_mut(); 64];
-    // SAFETY: there is room for so many.
-    let depth = unsafe { backtrace(frames.as_mut_ptr(), frames.len() as c_int) };
-    let frames = &frames[..depth as usize];
+    let frames = linker::return_addresses(&mut frames);
     let is_running = |it| frames.iter().any(|&frame| linker::function_holding(frame) == Some(it));
 
     let later = linker::loaded_later();

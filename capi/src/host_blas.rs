@@ -1,8 +1,7 @@
 //! Finding the BLAS that the program would have used without this library.
 
-use std::ffi::{CStr, CString, OsStr, c_int, c_void};
+use std::ffi::{CStr, OsStr, c_int, c_void};
 use std::mem::transmute;
-use std::os::unix::ffi::OsStrExt;
 use std::ptr::{self, NonNull};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicPtr};
@@ -13,19 +12,27 @@ use crate::linker::{self, Library, Symbol};
 use crate::messages::say;
 
 /// Loaded when the program brought no BLAS of its own.
-const INSTALLED: [&CStr; 4] =
-    [c"libblas.so.3", c"libopenblas.so.0", c"libblis.so.4", c"libcblas.so.3"];
+const INSTALLED: &[&str] = if cfg!(windows) {
+    &["libopenblas.dll", "openblas.dll", "libblas.dll"]
+} else if cfg!(target_vendor = "apple") {
+    &["/System/Library/Frameworks/Accelerate.framework/Accelerate"]
+} else if cfg!(target_os = "android") {
+    &["libopenblas.so"]
+} else {
+    &["libblas.so.3", "libopenblas.so.0", "libblis.so.4", "libcblas.so.3"]
+};
 
 const OPENBLAS: &CStr = c"openblas_get_config";
 
 /// Each of these is exported by a BLAS that already uses the processor well.
-const TUNED: [&CStr; 6] = [
+const TUNED: [&CStr; 7] = [
     OPENBLAS,
     c"bli_info_get_version_str",
     c"MKL_Get_Version",
     c"flexiblas_get_version",
     c"armplversion",
     c"ATL_buildinfo",
+    c"appleblas_dgeadd",
 ];
 
 const NOT_SOUGHT: *mut c_void = ptr::dangling_mut();
@@ -51,7 +58,7 @@ impl HostRoutine {
 
     pub fn get(&self) -> Option<Symbol> {
         self.get_or_search(|| {
-            INSTALLED.iter().find_map(|name| find_in(Library::load(name), self.name))
+            INSTALLED.iter().find_map(|name| find_in(Library::load(name.as_ref()), self.name))
         })
     }
 
@@ -101,8 +108,7 @@ fn find(routine: &CStr, last_resort: &dyn Fn() -> Option<Symbol>) -> Option<Symb
 
 /// A routine of the library that the user chose, or why that library will not do.
 fn find_in_chosen(name: &OsStr, routine: &CStr) -> Result<Option<Symbol>, &'static str> {
-    let library = CString::new(name.as_bytes()).ok().and_then(|name| Library::load(&name));
-    let library = library.ok_or("it cannot be loaded")?;
+    let library = Library::load(name).ok_or("it cannot be loaded")?;
     // A BLAS may lack the odd routine, or one of the two interfaces.
     let found = [routine, c"dgemm_", c"cblas_dgemm"].map(|name| library.foreign_symbol(name));
     let outcome = if found == [None; 3] {

@@ -18,6 +18,10 @@ pub fn offer_only_the_cpu() -> bool {
     if let Some(request) = variable("KILNBLAS_DEVICE") {
         return request.eq_ignore_ascii_case("cpu");
     }
+    // Other systems' loaders have drivers that these files do not name.
+    if !cfg!(any(target_os = "linux", target_os = "freebsd")) {
+        return false;
+    }
     let is_for_cpu = |driver: &String| {
         let file = driver.rsplit('/').next().unwrap_or_default();
         CPU_DRIVERS.iter().any(|name| file.contains(name))

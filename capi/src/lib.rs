@@ -4,8 +4,6 @@
 //! checks them and describes the work, and `dispatch` runs that on the `device` or hands the
 //! original call to the `host_blas`.
 
-// Finding the host's BLAS, and running code at load time, rely on ELF's dynamic linker.
-#![cfg(any(target_os = "linux", target_os = "freebsd"))]
 #![allow(clippy::too_many_arguments, reason = "BLAS fixes the signatures")]
 
 mod arguments;

@@ -20,20 +20,34 @@ pub fn replenish() -> bool {
     if !RESERVE.load(Acquire).is_null() {
         return true;
     }
+    map().map(replace_reserve).is_some()
+}
+
+#[cfg(unix)]
+fn map() -> Option<*mut c_void> {
     let (access, kind) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANON);
     // SAFETY: a new anonymous mapping affects no other.
     let mapping = unsafe { libc::mmap(null_mut(), RESERVE_BYTES, access, kind, -1, 0) };
-    if mapping != libc::MAP_FAILED {
-        replace_reserve(mapping);
-    }
-    mapping != libc::MAP_FAILED
+    (mapping != libc::MAP_FAILED).then_some(mapping)
+}
+
+/// Windows' heap gives a block this large a mapping of its own.
+#[cfg(windows)]
+fn map() -> Option<*mut c_void> {
+    // SAFETY: any size may be asked for.
+    Some(unsafe { libc::malloc(RESERVE_BYTES) }).filter(|block| !block.is_null())
 }
 
 fn replace_reserve(new: *mut c_void) {
     let old = RESERVE.swap(new, AcqRel);
     if !old.is_null() {
         // SAFETY: the swap made this thread the mapping's only owner, and nothing points into it.
-        unsafe { libc::munmap(old, RESERVE_BYTES) };
+        unsafe {
+            #[cfg(unix)]
+            libc::munmap(old, RESERVE_BYTES);
+            #[cfg(windows)]
+            libc::free(old);
+        }
     }
 }
 

@@ -24,6 +24,7 @@ pub fn report_fall_back(reason: impl Display) {
     }
 }
 
+#[cfg(unix)]
 pub fn report_the_next_fall_back_too() {
     FALL_BACK_REPORTED.store(false, Relaxed);
 }

@@ -1,23 +1,34 @@
 //! What runs when the library is loaded, in a forked child, and at exit.
 
-use crate::{context, handler_search, messages, statistics};
+use crate::linker::{self, Library};
+use crate::{handler_search, statistics};
 
 #[used]
-#[unsafe(link_section = ".init_array")]
+#[cfg_attr(windows, unsafe(link_section = ".CRT$XCU"))]
+#[cfg_attr(target_vendor = "apple", unsafe(link_section = "__DATA,__mod_init_func"))]
+#[cfg_attr(not(any(windows, target_vendor = "apple")), unsafe(link_section = ".init_array"))]
 static ON_LOAD: extern "C" fn() = on_load;
 
 extern "C" fn on_load() {
     handler_search::note_linked_libraries();
+    // The driver's threads would outlive an unloading. Elsewhere `build.rs` or the system prevents it.
+    if cfg!(windows)
+        && let Some(this) = Library::holding(linker::own_address())
+    {
+        this.keep_loaded();
+    }
     // SAFETY: both handlers stay loaded for the life of the process.
     unsafe {
+        #[cfg(unix)]
         libc::pthread_atfork(None, None, Some(in_forked_child));
         libc::atexit(at_exit);
     }
 }
 
+#[cfg(unix)]
 extern "C" fn in_forked_child() {
-    context::note_fork();
-    messages::report_the_next_fall_back_too();
+    crate::context::note_fork();
+    crate::messages::report_the_next_fall_back_too();
     statistics::reset();
 }
 

@@ -20,6 +20,7 @@ impl Counter {
     }
 }
 
+#[cfg(unix)]
 pub fn reset() {
     DEVICE_CALLS.0.store(0, Relaxed);
     HOST_CALLS.0.store(0, Relaxed);
@@ -48,7 +49,11 @@ pub fn print_if_wanted() {
 
 /// Whether the library merely came down from the parent, as it does to the linker that PoCL runs.
 fn library_is_inherited() -> bool {
-    let parents = std::fs::read(format!("/proc/{}/maps", std::os::unix::process::parent_id()));
+    #[cfg(unix)]
+    if let Ok(maps) = std::fs::read(format!("/proc/{}/maps", std::os::unix::process::parent_id()))
+        && String::from_utf8_lossy(&maps).contains("libkilnblas_capi")
+    {
+        return true;
+    }
     context::is_forked_child()
-        || parents.is_ok_and(|maps| String::from_utf8_lossy(&maps).contains("libkilnblas_capi"))
 }

@@ -1,18 +1,18 @@
-//! Questions to the dynamic linker.
+//! The dynamic linker of Linux, macOS, Android and FreeBSD.
 
-use std::ffi::{CStr, CString, c_int, c_void};
+use std::ffi::{CStr, CString, OsStr, c_int, c_void};
 use std::mem::MaybeUninit;
+use std::os::unix::ffi::OsStrExt;
 use std::ptr::{self, NonNull};
 
-/// The address of a function, or of a variable, in a loaded library.
-pub type Symbol = NonNull<c_void>;
+use super::{Symbol, is_own};
 
 /// A library and its dependencies, which stay loaded for as long as this lives.
 pub struct Library(NonNull<c_void>);
 
 impl Library {
-    pub fn load(name: &CStr) -> Option<Self> {
-        Self::open(name.as_ptr(), 0)
+    pub fn load(name: &OsStr) -> Option<Self> {
+        Self::open(CString::new(name.as_bytes()).ok()?.as_ptr(), 0)
     }
 
     pub fn if_loaded(name: &CStr) -> Option<Self> {
@@ -39,15 +39,6 @@ impl Library {
     pub fn symbol(&self, name: &CStr) -> Option<Symbol> {
         look_up(self.0.as_ptr(), name)
     }
-
-    /// A symbol, unless it is this library's own, as when it stands in for libblas.so.3.
-    pub fn foreign_symbol(&self, name: &CStr) -> Option<Symbol> {
-        self.symbol(name).filter(|&symbol| !is_own(symbol))
-    }
-
-    pub fn keep_loaded(self) {
-        std::mem::forget(self);
-    }
 }
 
 impl Drop for Library {
@@ -72,10 +63,6 @@ pub fn next_symbol(name: &CStr) -> Option<Symbol> {
     look_up(libc::RTLD_NEXT, name).filter(|&symbol| !is_own(symbol))
 }
 
-pub fn is_own(symbol: Symbol) -> bool {
-    are_in_one_library(symbol.as_ptr(), own_address())
-}
-
 pub fn are_in_one_library(first: *const c_void, second: *const c_void) -> bool {
     describe(first).zip(describe(second)).is_some_and(|(a, b)| a.dli_fbase == b.dli_fbase)
 }
@@ -85,17 +72,35 @@ pub fn function_holding(address: *const c_void) -> Option<Symbol> {
     NonNull::new(describe(address)?.dli_saddr)
 }
 
-fn own_address() -> *const c_void {
-    describe as *const c_void
-}
-
 fn describe(address: *const c_void) -> Option<libc::Dl_info> {
     let mut info = MaybeUninit::uninit();
     // SAFETY: `dladdr` takes any address, and fills `info` when it succeeds.
     unsafe { (libc::dladdr(address, info.as_mut_ptr()) != 0).then(|| info.assume_init()) }
 }
 
+/// Where the running functions return to, innermost first. Android cannot say before version 13.
+pub fn return_addresses(frames: &mut [*mut c_void]) -> &[*mut c_void] {
+    // SAFETY: there is room for so many.
+    #[cfg(not(target_os = "android"))]
+    let depth = unsafe { backtrace(frames.as_mut_ptr(), frames.len() as c_int) };
+    #[cfg(target_os = "android")]
+    let depth = 0;
+    &frames[..depth as usize]
+}
+
+#[cfg(not(target_os = "android"))]
+unsafe extern "C" {
+    fn backtrace(frames: *mut *mut c_void, room: c_int) -> c_int;
+}
+
+/// On macOS each library is bound to those that it was linked with, so this one hides none.
+#[cfg(target_vendor = "apple")]
+pub fn loaded_later() -> Vec<CString> {
+    Vec::new()
+}
+
 /// The names of the libraries that were loaded after this one, in that order.
+#[cfg(not(target_vendor = "apple"))]
 pub fn loaded_later() -> Vec<CString> {
     unsafe extern "C" fn collect(
         info: *mut libc::dl_phdr_info,
@@ -110,7 +115,8 @@ pub fn loaded_later() -> Vec<CString> {
     // SAFETY: `names` outlives the call. It is opened afterwards, outside the linker's lock.
     unsafe { libc::dl_iterate_phdr(Some(collect), (&raw mut names).cast()) };
     // SAFETY: this library's name lives as long as it does.
-    let own_name = describe(own_address()).map(|info| unsafe { CStr::from_ptr(info.dli_fname) });
+    let own_name =
+        describe(super::own_address()).map(|info| unsafe { CStr::from_ptr(info.dli_fname) });
     let own_place = names.iter().position(|name| Some(name.as_c_str()) == own_name);
     names.split_off(own_place.map_or(0, |place| place + 1))
 }

@@ -1,14 +1,14 @@
 //! Cache directories in every state that users leave them in.
 
 use std::fs::{self, File};
-use std::os::unix::ffi::OsStrExt;
+#[cfg(unix)]
 use std::os::unix::fs::{MetadataExt, symlink};
 use std::path::Path;
 use std::time::SystemTime;
 
 use fs2::FileExt;
 
-use crate::jobs::{admit_anyone, chmod, leave_root, perform, tree};
+use crate::jobs::{perform, tree};
 use crate::support::Sandbox;
 
 const LIMIT: &str = "KILNBLAS_DISK_CACHE_LIMIT";
@@ -21,15 +21,21 @@ fn snapshot(root: &Path) -> Vec<impl PartialEq + std::fmt::Debug + use<>> {
 #[test]
 fn any_path_serves_and_is_private() {
     let sandbox = Sandbox::new(perform);
-    let odd = std::ffi::OsStr::from_bytes(b"latin-1 \xe9");
-    let root = sandbox.path("a cache/кэш 'quoted'").join(odd);
+    // Its entries' paths are longer than the 260 characters that parts of Windows take.
+    let root = sandbox.path("a cache/кэш 'quoted'").join("long".repeat(40));
+    #[cfg(target_os = "linux")]
+    let root =
+        root.join(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(b"latin-1 \xe9"));
     sandbox.job("multiply").env("KILNBLAS_CACHE_DIR", &root).checked();
     sandbox.job("multiply").env("KILNBLAS_CACHE_DIR", &root).builds_nothing();
-    for path in tree(&root) {
-        assert_eq!(path.metadata().unwrap().mode() & 0o077, 0, "{path:?}");
+    #[cfg(unix)]
+    {
+        for path in tree(&root) {
+            assert_eq!(path.metadata().unwrap().mode() & 0o077, 0, "{path:?}");
+        }
+        symlink(&root, sandbox.cache()).unwrap();
+        sandbox.job("multiply").builds_nothing();
     }
-    symlink(&root, sandbox.cache()).unwrap();
-    sandbox.job("multiply").builds_nothing();
 }
 
 #[test]
@@ -42,6 +48,7 @@ fn a_file_in_the_caches_place_is_left_alone() {
     assert_eq!(fs::read(sandbox.cache()).unwrap(), b"mine");
 }
 
+#[cfg(unix)]
 #[test]
 fn the_default_is_in_the_home_directory_and_nowhere_without_one() {
     let sandbox = Sandbox::new(perform);
@@ -51,7 +58,8 @@ fn the_default_is_in_the_home_directory_and_nowhere_without_one() {
         job.without("KILNBLAS_CACHE_DIR").without("XDG_CACHE_HOME").env("HOME", home).checked()
     };
     assert_eq!(at_home(&sandbox.path("home")).count("written"), 1);
-    assert!(sandbox.path("home/.cache/kilnblas/v1").is_dir());
+    let caches = if cfg!(target_os = "macos") { "home/Library/Caches" } else { "home/.cache" };
+    assert!(sandbox.path(caches).join("kilnblas/v1").is_dir());
     // Service accounts have such a home.
     assert_eq!(at_home(Path::new("/dev/null")).count("written"), 0);
     assert_eq!(tree(&sandbox.path("tmp")).len(), 1);
@@ -68,32 +76,6 @@ fn read_only_and_off_change_nothing() {
         assert_eq!(job.checked().count("loaded"), loaded);
         assert_eq!(snapshot(&sandbox.cache()), before);
     }
-}
-
-#[test]
-fn a_directory_that_cannot_be_written_is_still_read() {
-    let sandbox = Sandbox::new(|job| {
-        leave_root();
-        perform(job)
-    });
-    admit_anyone(&sandbox);
-    let writer = sandbox.path("driver/cache");
-    sandbox.job("1").own_driver_cache().env("KILNBLAS_CACHE_DIR", &writer).checked();
-    // As into a container's image: the copy belongs to root if root runs this test.
-    assert!(
-        sandbox.command("cp").arg("-r").args([writer, sandbox.cache()]).status().unwrap().success()
-    );
-    let run_with = |mode| {
-        let paths = tree(&sandbox.cache());
-        paths.iter().rev().for_each(|path| chmod(path, mode));
-        let report = sandbox.job("1 2").own_driver_cache().checked();
-        paths.iter().for_each(|path| chmod(path, 0o700));
-        report
-    };
-    let report = run_with(0o555);
-    assert_eq!(["loaded", "built", "unwritten"].map(|name| report.count(name)), [1, 1, 1]);
-    let report = run_with(0);
-    assert!(report.count("loaded") == 0 && report.warnings.contains("chmod"), "{report:?}");
 }
 
 #[test]
@@ -145,6 +127,7 @@ fn a_held_lock_and_leftover_temporary_files_stop_nothing() {
     assert!(!old.exists() && new.exists());
 }
 
+#[cfg(unix)]
 #[test]
 fn links_are_not_followed_and_cost_only_their_own_entry() {
     let sandbox = Sandbox::new(perform);

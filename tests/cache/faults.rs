@@ -1,12 +1,10 @@
 //! Drivers that misbehave, or are not there.
 
-use std::fs;
-
 use kilnblas::{Complex64, Context, Error, Matrix};
 use serde_json::Value;
 
 use crate::jobs::{A, multiply, perform, put, putter, summary};
-use crate::support::{Sandbox, shim};
+use crate::support::{Job, Sandbox, shim};
 
 #[test]
 fn a_driver_that_rejects_its_own_binary_runs_from_source() {
@@ -108,15 +106,21 @@ fn a_device_without_f64_says_so_and_still_does_f32() {
 #[test]
 fn a_missing_loader_or_device_is_an_error_with_its_remedy() {
     let sandbox = Sandbox::new(|_| Value::from(Context::new().unwrap_err().to_string()));
-    // The system's loader is never reached, as the search ends at the first file of that name.
-    fs::write(sandbox.path("libOpenCL.so.1"), "").unwrap();
-    let no_loader = sandbox.job("open").without("OPENCL_DYLIB_PATH");
-    for (job, cause) in [
-        (no_loader.env("LD_LIBRARY_PATH", sandbox.path("")), "OpenCL loader"),
-        (sandbox.job("open").faults("no-platform"), "no OpenCL device"),
-        (sandbox.job("open").faults("no-device"), "no OpenCL device"),
-    ] {
+    let remedy = match std::env::consts::OS {
+        "windows" => "Intel's CPU Runtime",
+        "macos" => "brew install",
+        _ => "pocl-opencl-icd",
+    };
+    let fails = |job: Job<'_>, cause| {
         let message = job.run().result.to_string();
-        assert!(message.contains(cause) && message.contains("pocl-opencl-icd"), "{message}");
+        assert!(message.contains(cause) && message.contains(remedy), "{message}");
+    };
+    fails(sandbox.job("open").faults("no-platform"), "no OpenCL device");
+    fails(sandbox.job("open").faults("no-device"), "no OpenCL device");
+    if cfg!(target_os = "linux") {
+        // The system's loader is never reached, as the search ends at the first file of that name.
+        std::fs::write(sandbox.path("libOpenCL.so.1"), "").unwrap();
+        let no_loader = sandbox.job("open").without("OPENCL_DYLIB_PATH");
+        fails(no_loader.env("LD_LIBRARY_PATH", sandbox.path("")), "OpenCL loader");
     }
 }

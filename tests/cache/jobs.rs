@@ -120,30 +120,3 @@ pub fn tree(path: &Path) -> Vec<PathBuf> {
     paths.sort();
     paths
 }
-
-pub fn is_root() -> bool {
-    // SAFETY: the call takes nothing and cannot fail.
-    unsafe { libc::geteuid() == 0 }
-}
-
-pub const NOBODY: u32 = 65534;
-
-/// Permissions do not bind root, so a child that tests them becomes another user.
-pub fn leave_root() {
-    crate::support::shim::counts();
-    // SAFETY: the calls take plain numbers.
-    assert!(!is_root() || unsafe { libc::setgid(NOBODY) == 0 && libc::setuid(NOBODY) == 0 });
-}
-
-pub fn chmod(path: &Path, mode: u32) {
-    fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(mode)).unwrap();
-}
-
-/// Lets a child that called [`leave_root`] use the sandbox, with a driver cache of its own.
-pub fn admit_anyone(sandbox: &Sandbox) {
-    fs::create_dir_all(sandbox.path("driver")).unwrap();
-    chmod(&sandbox.path(""), 0o755);
-    for path in ["driver", "ledger"].iter().flat_map(|name| tree(&sandbox.path(name))) {
-        chmod(&path, 0o777);
-    }
-}

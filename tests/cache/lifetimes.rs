@@ -8,8 +8,11 @@ use kilnblas::{Context, GemmCl, Matrix, ProgramSource, Vector};
 use ndarray::array;
 use serde_json::Value;
 
+#[cfg_attr(not(target_os = "linux"), allow(unused_imports))]
 use crate::jobs::{A, AB, B, multiply, product, put, putter, queue_put, summary};
-use crate::support::{Sandbox, shim};
+use crate::support::Sandbox;
+#[cfg(target_os = "linux")]
+use crate::support::shim;
 
 /// Runs `work` on threads that start at the same moment.
 pub fn together(threads: u16, work: impl Fn(u16) + Sync) {
@@ -124,6 +127,7 @@ fn contexts_may_run_one_kernel_on_different_grids() {
     }
 }
 
+#[cfg(target_os = "linux")]
 fn resident_kib() -> i64 {
     let status = std::fs::read_to_string("/proc/self/status").unwrap();
     let line = status.lines().find_map(|line| line.strip_prefix("RssAnon:")).unwrap();
@@ -131,6 +135,7 @@ fn resident_kib() -> i64 {
 }
 
 /// How much memory grows over 100 rounds, once the first few have filled the driver's pools.
+#[cfg(target_os = "linux")]
 fn growth_kib(mut round: impl FnMut()) -> Value {
     (0..10).for_each(|_| round());
     let before = (resident_kib(), shim::counts()["live_handles"].clone());
@@ -139,6 +144,7 @@ fn growth_kib(mut round: impl FnMut()) -> Value {
     (resident_kib() - before.0).into()
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn many_contexts_and_many_calls_leave_no_handle_and_keep_memory_flat() {
     let sandbox = Sandbox::new(|job| {

@@ -1,7 +1,5 @@
 //! The caches, seen from outside: real processes, real files, and faults injected at the driver.
 
-#![cfg(target_os = "linux")]
-
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -14,6 +12,9 @@ mod jobs;
 mod lifetimes;
 mod memory;
 mod own_programs;
+#[cfg(unix)]
+mod permissions;
+#[cfg(target_os = "linux")]
 mod process_state;
 mod processes;
 mod sharing;

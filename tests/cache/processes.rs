@@ -1,12 +1,13 @@
 //! Processes that follow one another, share a cache, fill the disk or are killed.
 
 use std::io::{BufRead, BufReader};
+#[cfg(unix)]
 use std::os::unix::process::ExitStatusExt;
 
 use kilnblas::{Context, DiskCache, ProgramSource};
 use serde_json::Value;
 
-use crate::jobs::{AB, multiply, perform, product, putter, queue_put, summary, tree};
+use crate::jobs::{multiply, perform, product, putter, queue_put, summary, tree};
 use crate::support::{Report, Sandbox};
 
 #[test]
@@ -69,6 +70,7 @@ fn one_changed_character_is_a_miss() {
 }
 
 /// Multiplies, while no file may grow past 100 bytes. Trying raises a signal for `handler`.
+#[cfg(unix)]
 fn multiply_with_little_room(handler: libc::sighandler_t) -> Value {
     let ctx = Context::new().unwrap();
     // The driver writes files as it compiles. Its own cache must be warm for it to need no more.
@@ -79,7 +81,7 @@ fn multiply_with_little_room(handler: libc::sighandler_t) -> Value {
         libc::signal(libc::SIGXFSZ, handler);
         assert_eq!(libc::setrlimit(libc::RLIMIT_FSIZE, &limit), 0);
     }
-    assert_eq!(c.to_vec().unwrap(), AB);
+    assert_eq!(c.to_vec().unwrap(), crate::jobs::AB);
     summary(&ctx)
 }
 
@@ -87,6 +89,7 @@ fn temporary_files(sandbox: &Sandbox) -> usize {
     tree(&sandbox.cache()).iter().filter(|path| path.extension() == Some("tmp".as_ref())).count()
 }
 
+#[cfg(unix)]
 #[test]
 fn a_full_disk_fails_no_product_and_leaves_no_part_of_an_entry() {
     let sandbox = Sandbox::new(|job| match job {
@@ -100,6 +103,7 @@ fn a_full_disk_fails_no_product_and_leaves_no_part_of_an_entry() {
     assert!(sandbox.names().is_empty() && temporary_files(&sandbox) == 0);
 }
 
+#[cfg(unix)]
 extern "C" fn die(_: libc::c_int) {
     // SAFETY: `raise` may be called from a signal handler.
     unsafe { libc::raise(libc::SIGKILL) };
@@ -108,6 +112,7 @@ extern "C" fn die(_: libc::c_int) {
 #[test]
 fn eight_processes_share_an_empty_cache_while_some_die_and_one_clears_it() {
     let sandbox = Sandbox::new(|job| match job {
+        #[cfg(unix)]
         "die writing" => multiply_with_little_room(die as *const () as libc::sighandler_t),
         "write until killed" => loop {
             multiply(&Context::builder().keep_sources(true).build().unwrap());
@@ -125,22 +130,26 @@ fn eight_processes_share_an_empty_cache_while_some_die_and_one_clears_it() {
     });
     let job = |name| sandbox.job(name).own_driver_cache();
     job("multiply").env("KILNBLAS_DISK_CACHE", "off").checked();
-    // Keeping sources makes a process write even if another's entry is already there.
-    let killed = job("die writing").env("KILNBLAS_KEEP_SOURCES", "1");
-    assert_eq!(job("die writing").spawn().wait().unwrap().signal(), Some(libc::SIGKILL));
-    assert!(sandbox.names().is_empty() && temporary_files(&sandbox) == 1);
+    #[cfg(unix)]
+    {
+        assert_eq!(job("die writing").spawn().wait().unwrap().signal(), Some(libc::SIGKILL));
+        assert!(sandbox.names().is_empty() && temporary_files(&sandbox) == 1);
+    }
 
-    let mut doomed =
-        [killed.spawn(), job("write until killed").spawn(), job("write until killed").spawn()];
+    // Keeping sources makes a process write even if another's entry is already there.
+    #[cfg(unix)]
+    let mut dying = job("die writing").env("KILNBLAS_KEEP_SOURCES", "1").spawn();
+    let doomed = [(); 2].map(|()| job("write until killed").spawn());
     let survivors = ["clear", "repeat", "repeat", "repeat", "repeat"].map(|it| job(it).spawn());
-    for child in &mut doomed[1..] {
+    for mut child in doomed {
         let mut lines = BufReader::new(child.stdout.as_mut().unwrap()).lines();
         assert!(lines.any(|line| line.unwrap() == "writing"));
         child.kill().unwrap();
+        // Windows gives a process that was killed the status 1.
+        assert_eq!(child.wait().unwrap().code(), cfg!(windows).then_some(1));
     }
-    for mut child in doomed {
-        assert_eq!(child.wait().unwrap().signal(), Some(libc::SIGKILL));
-    }
+    #[cfg(unix)]
+    assert_eq!(dying.wait().unwrap().signal(), Some(libc::SIGKILL));
     for child in survivors {
         let report = Report::of(child);
         assert!(report.driver["unknown_binaries"] == 0 && report.warnings.is_empty(), "{report:?}");

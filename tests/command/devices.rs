@@ -22,6 +22,7 @@ fn the_list_is_the_librarys_and_marks_one_default() {
 }
 
 #[cfg(target_os = "linux")]
+#[cfg(target_os = "linux")]
 #[test]
 fn a_machine_without_a_driver_is_told_what_to_install() {
     let empty = tempfile::tempdir().unwrap();
@@ -30,13 +31,15 @@ fn a_machine_without_a_driver_is_told_what_to_install() {
     fails(&mut command, &["no OpenCL device", "pocl-opencl-icd"]);
 }
 
-#[cfg(target_os = "linux")]
 #[test]
 fn a_named_loader_that_cannot_be_used_is_an_error() {
     for path in ["/no/such/libOpenCL.so", "", "libm.so.6"] {
         fails(kilnblas("devices").env("OPENCL_DYLIB_PATH", path), &["OPENCL_DYLIB_PATH", "unset"]);
     }
-    succeeds(kilnblas("devices").env("OPENCL_DYLIB_PATH", "/no/such/libOpenCL.so;libOpenCL.so.1"));
+    let loaders = "libOpenCL.so.1;OpenCL.dll;/System/Library/Frameworks/OpenCL.framework/OpenCL";
+    succeeds(
+        kilnblas("devices").env("OPENCL_DYLIB_PATH", format!("/no/such/libOpenCL.so;{loaders}")),
+    );
 }
 
 #[test]

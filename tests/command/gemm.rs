@@ -163,6 +163,12 @@ fn the_output_may_be_an_input_but_needs_its_directory() {
     assert_eq!(files.read("a_f4"), files.read("ab_f4"));
 }
 
+#[test]
+fn the_output_may_be_thrown_away() {
+    let null = if cfg!(windows) { "NUL" } else { "/dev/null" };
+    succeeds(&mut Files::new().gemm(&format!("a_f4 b_f4 -o {null}")));
+}
+
 #[cfg(unix)]
 #[test]
 fn the_output_keeps_links_and_has_ordinary_permissions() {

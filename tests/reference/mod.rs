@@ -48,9 +48,11 @@ number!(
 number!(Complex64, 'z', f64, |z| z, |z| z);
 
 fn library() -> &'static Library {
-    const NAMES: [&str; 4] = [
+    const NAMES: [&str; 6] = [
         "libblas.so.3",
         "libopenblas.so.0",
+        "libopenblas.dll",
+        "openblas.dll",
         "libopenblas.dylib",
         "/System/Library/Frameworks/Accelerate.framework/Accelerate",
     ];
@@ -62,7 +64,7 @@ fn library() -> &'static Library {
         let load = |name: &str| unsafe { Library::new(name) }.ok();
         load(&netlib)
             .or_else(|| NAMES.into_iter().find_map(load))
-            .expect("these tests compare with a BLAS; install one (Debian: apt install libblas3)")
+            .expect("these tests compare with a BLAS; install one (Debian: apt install libblas3; Windows: put OpenBLAS's DLL on the PATH)")
     })
 }
 

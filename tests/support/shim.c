@@ -1,10 +1,9 @@
-// Stands between kilnblas and the OpenCL loader, counts calls and injects faults. Functions that
-// are not defined here resolve to the loader's, which this library is linked against.
+// Stands between kilnblas and the OpenCL loader, counts calls and injects faults. On Linux, functions
+// that are not defined here resolve to the loader's, which this library is linked against.
 //
 // Every OpenCL parameter is an integer or a pointer, so all are passed on as machine words, and no
 // OpenCL header is needed.
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -13,6 +12,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#ifdef _WIN32
+#define WIN32_LEAN_AND_MEAN
+#define NOGDI
+#include <windows.h>
+#else
+#include <dlfcn.h>
+#endif
 
 typedef uintptr_t word;
 
@@ -72,7 +79,15 @@ static int scheduled_failure(const char* function) {
     return failure_code;
 }
 
-static void* real(const char* name) { return dlsym(dlopen("libOpenCL.so.1", RTLD_LAZY), name); }
+static void* real(const char* name) {
+#if defined _WIN32
+    return GetProcAddress(LoadLibraryA("OpenCL.dll"), name);
+#elif defined __APPLE__
+    return dlsym(dlopen("/System/Library/Frameworks/OpenCL.framework/OpenCL", RTLD_LAZY), name);
+#else
+    return dlsym(dlopen("libOpenCL.so.1", RTLD_LAZY), name);
+#endif
+}
 
 #define PARAMETERS \
     word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, \
@@ -82,6 +97,22 @@ static void* real(const char* name) { return dlsym(dlopen("libOpenCL.so.1", RTLD
     if (!function) function = real(__func__); \
     ((type (*)(PARAMETERS))function)(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13); \
 })
+
+#ifndef __linux__
+#define PASSES(name) word name(PARAMETERS) { return FORWARD(word); }
+PASSES(clFlush)
+PASSES(clGetCommandQueueInfo)
+PASSES(clGetContextInfo)
+PASSES(clGetEventInfo)
+PASSES(clGetEventProfilingInfo)
+PASSES(clGetKernelArgInfo)
+PASSES(clGetKernelInfo)
+PASSES(clGetMemObjectInfo)
+PASSES(clGetProgramBuildInfo)
+PASSES(clSetEventCallback)
+PASSES(clSetKernelArg)
+PASSES(clSetUserEventStatus)
+#endif
 
 static void* created(void* handle) {
     live_handles += handle != NULL;

@@ -10,20 +10,41 @@ use std::{env, fs};
 use libloading::Library;
 use serde_json::Value;
 
-/// The shim, compiled beside the test binary. Copy both to a machine that has no C compiler.
+/// The compiler, and the arguments that link the shim. Microsoft's compiler cannot read it.
+const BUILD: (&str, &str) = if cfg!(windows) {
+    ("gcc", "-static -pthread")
+} else if cfg!(target_os = "macos") {
+    ("cc", "")
+} else {
+    ("cc", "-fPIC -Wl,--no-as-needed -l:libOpenCL.so.1 -ldl")
+};
+
+/// The shim, compiled beside the test binary. Copy both to a machine that has no C compiler, or
+/// name one that is built already in `SHIM_LIBRARY`.
 pub fn library() -> &'static Path {
     static LIBRARY: LazyLock<PathBuf> = LazyLock::new(|| {
+        if let Some(built) = env::var_os("SHIM_LIBRARY") {
+            return built.into();
+        }
         let (text, mut hasher) = (include_str!("shim.c"), DefaultHasher::new());
         text.hash(&mut hasher);
-        let name = format!("opencl-shim-{:x}.so", hasher.finish());
+        let name = format!("opencl-shim-{:x}{}", hasher.finish(), env::consts::DLL_SUFFIX);
         let library = env::current_exe().unwrap().with_file_name(name);
         if !library.exists() {
             let work = tempfile::tempdir_in(library.parent().unwrap()).unwrap();
             fs::write(work.path().join("shim.c"), text).unwrap();
-            let arguments = "-shared -fPIC -O1 shim.c -Wl,--no-as-needed -l:libOpenCL.so.1 -ldl";
-            let status = Command::new("cc").args(arguments.split(' ')).current_dir(&work).status();
-            assert!(status.expect("the tests need a C compiler, cc").success());
-            fs::rename(work.path().join("a.out"), &library).unwrap();
+            let (compiler, linking) = BUILD;
+            let arguments = format!("-shared -O1 shim.c -o shim.out {linking}");
+            let status = Command::new(compiler)
+                .args(arguments.split_whitespace())
+                .current_dir(&work)
+                .status();
+            assert!(
+                status
+                    .unwrap_or_else(|_| panic!("the tests need a C compiler, {compiler}"))
+                    .success()
+            );
+            fs::rename(work.path().join("shim.out"), &library).unwrap();
         }
         library
     });

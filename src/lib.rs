@@ -115,9 +115,10 @@ pub use cache::{CacheEntry, CacheStats, KernelCache};
 pub use store::{DiskCache, DiskEntry, DiskFault, DiskRemoval, DiskStats};
 pub use warm::WarmProgress;
 
-// Tuning.
+// Checking and tuning.
 pub use autotuner::{TuneOptions, TuneProgress, TuneResult};
 pub use explain::{ExplainedLaunch, Explanation};
+pub use ops::KernelFamily;
 pub use workload::Workload;
 
 // An application's own OpenCL code.

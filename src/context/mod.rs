@@ -18,9 +18,12 @@ use std::sync::{Arc, Mutex};
 use crate::cache::KernelCache;
 use crate::capabilities::Device;
 use crate::driver::{Buffer, Queue};
+use crate::element::ElementType;
 use crate::error::Result;
+use crate::kernels::gemm::{Arithmetic, Family};
 use crate::select::Selector;
 use crate::settings::Settings;
+use crate::store::BanDirectory;
 
 /// One device and one in-order queue, on which routines run.
 ///
@@ -43,6 +46,7 @@ pub struct Context(Arc<Shared>);
 struct Shared {
     cache: KernelCache,
     selector: Selector,
+    banned: Vec<(Family, ElementType)>,
     scratch: Mutex<Option<Buffer>>,
     vetting: refusals::Vetting,
     counter: Buffer,
@@ -65,9 +69,16 @@ impl Context {
         let queue = Arc::new(queue);
         let counter = queue.allocate(128 + 256 * queue.device().compute_units)?;
         queue.clear(&counter)?;
+        let selector = Selector::new(queue.device(), &settings)?;
+        let families = Arithmetic::all_on(queue.device()).flat_map(|arithmetic| {
+            selector.families(arithmetic).into_iter().map(move |it| (it, arithmetic.element))
+        });
+        let bans = BanDirectory::locate(queue.device(), &settings);
+        let banned = bans.map(|bans| bans.banned_among(families)).unwrap_or_default();
         Ok(Self(Arc::new(Shared {
             cache: KernelCache::new(queue.clone(), &settings),
-            selector: Selector::new(queue.device(), &settings)?,
+            selector,
+            banned,
             scratch: Mutex::new(None),
             vetting: Default::default(),
             counter,

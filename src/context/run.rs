@@ -37,7 +37,9 @@ impl Context {
     }
 
     fn planner<'a>(&'a self, ruled_out: &'a RuledOut, scratch_limit: usize) -> Planner<'a> {
-        Planner::new(self.device(), self.selector(), ruled_out, scratch_limit)
+        let mut planner = Planner::new(self.device(), self.selector(), ruled_out, scratch_limit);
+        planner.banned = &self.0.banned;
+        planner
     }
 
     /// Queues what `routine` plans, where `Slot::Operand(i)` stands for `operands[i]`. It is planned
@@ -65,6 +67,13 @@ impl Context {
             planner.aligned = operands.iter().all(|buffer| buffer.is_aligned());
             let plan = make_plan(planner);
             refusals.require_avoided(&plan)?;
+            if let Some(element) = plan.needs_banned {
+                return Err(Error::unsupported(format!(
+                    "every kernel for this product in {element} has failed `kilnblas check` on {}; \
+                     run that again to see why, and how to lift the ban",
+                    self.device().name
+                )));
+            }
             match self.attempt(&plan, scratch_limit, operands)? {
                 None => {
                     refusals.remember(&plan);
@@ -90,7 +99,11 @@ impl Context {
     ) -> Result<Option<Setback>> {
         let mut programs = Vec::with_capacity(plan.launches.len());
         for launch in &plan.launches {
-            match self.vetted_program(launch)? {
+            let program = match plan.skips_vetting {
+                true => Ok(self.cache().get(&launch.spec)?),
+                false => self.vetted_program(launch)?,
+            };
+            match program {
                 Ok(program) => programs.push(program),
                 Err(refusal) => return Ok(Some(Setback::Refused(refusal))),
             }

@@ -73,6 +73,10 @@ pub struct Plan {
     pub scratch_bytes: usize,
     /// The product with the most arithmetic, normalised, and how it is computed.
     pub main_product: Option<(GemmProblem, Choice)>,
+    /// The type of a product that only a banned family takes. Such a plan must not run.
+    pub needs_banned: Option<ElementType>,
+    /// Set by a check that judges the kernels itself.
+    pub skips_vetting: bool,
 }
 
 impl Plan {

@@ -6,7 +6,7 @@
 
 use std::collections::HashMap;
 
-use super::gemm::Choice;
+use super::gemm::{Choice, Family};
 use super::{KernelSpec, Launch, Plan};
 use crate::capabilities::Device;
 use crate::element::ElementType;
@@ -57,6 +57,8 @@ pub struct Planner<'a> {
     pub device: &'a Device,
     pub(super) selection: &'a dyn Selection,
     ruled_out: &'a RuledOut,
+    /// The families that have failed `kilnblas check`, each with the type that it failed in.
+    pub banned: &'a [(Family, ElementType)],
     /// Whether every buffer of the call starts at a multiple of 16 bytes.
     pub aligned: bool,
     /// What the products inside a routine may be lowered to. It is IEEE unless the caller says so.
@@ -77,6 +79,7 @@ impl<'a> Planner<'a> {
             device,
             selection,
             ruled_out,
+            banned: &[],
             aligned: true,
             precision: Precision::Ieee,
             scratch_left: scratch_limit / WIDEST_LOAD * WIDEST_LOAD,
@@ -162,7 +165,6 @@ impl<'a> Planner<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::kernels::gemm::Family;
 
     #[test]
     fn scratch_nests_as_a_stack_and_holds_integers() {

@@ -120,7 +120,16 @@ impl<'a, T: Element> Gemm<'a, T> {
         context: &Context,
         c: impl Into<ViewMut<'c, C, N>>,
     ) -> Result<()> {
-        let c = c.into();
+        let (problem, buffers) = self.problem(context, c.into())?;
+        context.product_within(problem, &buffers, usize::MAX)
+    }
+
+    /// The product, not yet checked, and the buffers that its slots stand for.
+    pub(super) fn problem<'b, C: Element, const N: usize>(
+        &'b self,
+        context: &Context,
+        c: ViewMut<'b, C, N>,
+    ) -> Result<(GemmProblem, [&'b Buffer; 4])> {
         let c_layout = as_batch(c.layout);
         let c_buffer = c.storage.buffer_on(context, "c")?;
         let buffers = [
@@ -139,7 +148,7 @@ impl<'a, T: Element> Gemm<'a, T> {
             band: self.triangle.map(Into::into),
             ..GemmProblem::new(T::TYPE, self.a.layout, self.b.layout, c_layout)
         };
-        context.product_within(problem, &buffers, usize::MAX)
+        Ok((problem, buffers))
     }
 }
 

@@ -3,9 +3,11 @@
 mod call;
 mod extras;
 mod gemm;
+mod kernel_family;
 pub mod level1;
 pub mod level2;
 pub mod level3;
 mod product_warming;
 
 pub use gemm::Gemm;
+pub use kernel_family::KernelFamily;

@@ -14,7 +14,7 @@ use crate::settings::{DiskCacheMode, Explicit};
 /// A directory of compiled programs, to inspect and trim. It needs no device, and is safe to use
 /// while other processes use the cache.
 ///
-/// Links, other people's files, tuning results and other versions of the format are neither
+/// Links, other people's files, tuning results, bans and other versions of the format are neither
 /// counted nor removed.
 ///
 /// ```

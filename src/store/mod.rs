@@ -2,6 +2,7 @@
 //!
 //! Nothing here fails a computation: trouble is logged and counted, and reads as a miss.
 
+mod bans;
 mod contents;
 mod file;
 mod format;
@@ -11,6 +12,7 @@ mod maintenance;
 #[cfg(test)]
 mod tests;
 
+pub use bans::BanDirectory;
 pub use format::Kind;
 pub use key::{Digest, Key, digest};
 pub use maintenance::{DiskCache, DiskEntry, DiskFault, DiskRemoval, DiskStats};

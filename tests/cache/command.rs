@@ -9,7 +9,7 @@ use crate::support::{Sandbox, shim};
 
 /// Whether it succeeded, and its two outputs. The shim hides every device.
 fn cache(sandbox: &Sandbox, arguments: &str, settings: &[(&str, &str)]) -> (bool, String, String) {
-    let mut command = sandbox.command(env!("CARGO_BIN_EXE_kilnblas"));
+    let mut command = sandbox.command(crate::program::kilnblas());
     command.env("OPENCL_DYLIB_PATH", shim::library()).env("SHIM_FAULTS", "no-platform");
     command.envs(settings.iter().copied()).arg("cache").args(arguments.split(' '));
     let output = command.output().unwrap();

@@ -17,5 +17,8 @@ mod permissions;
 #[cfg(target_os = "linux")]
 mod process_state;
 mod processes;
+#[cfg(feature = "cli")]
+#[path = "../support/program.rs"]
+mod program;
 mod sharing;
 mod warming;

@@ -2,24 +2,27 @@
 
 mod bench;
 mod bench_routines;
+mod check;
 mod devices;
 mod gemm;
 #[cfg(unix)]
 mod interruption;
 #[cfg(unix)]
 mod paths;
+#[path = "../support/program.rs"]
+mod program;
+#[path = "../support/shim.rs"]
+#[allow(dead_code, reason = "the rest serves tests that load the shim themselves")]
+mod shim;
 mod tune;
 
 use std::process::{Command, Output};
 
 use serde_json::Value;
 
-/// The command with these words as its arguments. It is looked for beside the test first, so that
-/// the two can be copied to another machine.
+/// The command with these words as its arguments.
 fn kilnblas(words: &str) -> Command {
-    let beside = std::env::current_exe().unwrap().with_file_name("kilnblas");
-    let program = if beside.is_file() { beside } else { env!("CARGO_BIN_EXE_kilnblas").into() };
-    let mut command = Command::new(program);
+    let mut command = Command::new(program::kilnblas());
     command.args(words.split_whitespace());
     command
 }

@@ -101,6 +101,8 @@ impl Job<'_> {
     /// `failed-allocation`, `failed-build`, `failed-kernel`, `failed-launch`, `late-launch` (which
     /// spares launches before the first read), `cut-list`, `no-binary`, `rejected-binary` and `small-gpu`,
     /// which makes the device pose as a GPU of no vendor, with 256 work-items and 32 KiB.
+    /// `wrong-kernel`, `crashing-kernel` and `hanging-build` strike the kernels whose names contain
+    /// `SHIM_FAULTY_KERNELS`.
     pub fn faults(self, names: &str) -> Self {
         self.env("SHIM_FAULTS", names)
     }

@@ -199,7 +199,23 @@ static int over_a_limit(word kernel, const size_t* work_group) {
     return used + reserved > SMALL_GPU_LOCAL_MEMORY ? OUT_OF_RESOURCES : 0;
 }
 
+// Whether a fault strikes the kernel of this name, which ends at a line break if there is one.
+static int strikes(const char* kind, const char* name) {
+    const char* wanted = getenv("SHIM_FAULTY_KERNELS");
+    const char* found = name && wanted && fault(kind) ? strstr(name, wanted) : NULL;
+    return found && found < name + strcspn(name, "\n");
+}
+
+static void crash_if_asked(word kernel) {
+    if (!fault("crashing-kernel")) return;
+    int (*query)(word, unsigned, size_t, void*, size_t*) = real("clGetKernelInfo");
+    char name[256] = "";
+    query(kernel, KERNEL_NAME, sizeof name, name, NULL);
+    if (strikes("crashing-kernel", name)) __builtin_trap();
+}
+
 int clEnqueueNDRangeKernel(PARAMETERS) {
+    crash_if_asked(a1);
     int code = scheduled_failure(__func__) ?: over_a_limit(a1, (const size_t*)a5);
     if (code) return code;
     if (fault("failed-launch") || (reads && fault("late-launch"))) return OUT_OF_RESOURCES;
@@ -266,7 +282,17 @@ void* clCreateKernel(PARAMETERS) {
 
 void* clCreateProgramWithSource(PARAMETERS) {
     ++programs_from_source;
-    return created(FORWARD(void*));
+    size_t length = a3 && *(size_t*)a3 ? *(size_t*)a3 : strlen(*(char**)a2);
+    char* source = memcpy(calloc(length + 1, 1), *(char**)a2, length);
+    const char* name = strstr(source, "#define ENTRY ");
+    while (strikes("hanging-build", name)) sleep(1);
+    // A product that adds the wrong multiple of C.
+    char* line = strikes("wrong-kernel", name) ? strstr(source, "out.beta = beta;") : NULL;
+    if (line) memcpy(line, "out.beta =-beta;", strlen("out.beta = beta;"));
+    if (a1 == 1) a2 = (word)&source;
+    void* program = FORWARD(void*);
+    free(source);
+    return created(program);
 }
 
 int clBuildProgram(PARAMETERS) {

@@ -36,7 +36,7 @@ enum Action {
     Verify,
     /// Remove damaged entries, then the oldest until the rest fit KILNBLAS_DISK_CACHE_LIMIT
     Prune,
-    /// Remove every entry; tuning results stay
+    /// Remove every entry; tuning results and bans stay
     Clear,
     /// Compile routines now, so that no later call of them compiles
     Warm(cache_warm::Options),

@@ -39,7 +39,7 @@ fn origin(table: &KernelTable) -> &'static str {
     if table.is_measured { "measured" } else { "estimated" }
 }
 
-fn as_json(device: &Device, is_default: bool) -> serde_json::Value {
+pub fn as_json(device: &Device, is_default: bool) -> serde_json::Value {
     let table = device.kernel_table();
     json!({
         "index": device.index,
@@ -67,7 +67,7 @@ fn as_json(device: &Device, is_default: bool) -> serde_json::Value {
     })
 }
 
-fn describe(device: &Device, is_default: bool, out: &mut dyn Write) -> Outcome {
+pub fn describe(device: &Device, is_default: bool, out: &mut dyn Write) -> Outcome {
     let mark = if is_default { ", default" } else { "" };
     writeln!(out, "{}: {} ({}{mark})", device.index, device.name, device.kind)?;
     writeln!(out, "   platform  {}, driver {}", device.platform, device.driver_version)?;

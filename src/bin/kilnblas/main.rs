@@ -4,6 +4,7 @@ mod arguments;
 mod bench;
 mod cache;
 mod cache_warm;
+mod check;
 mod devices;
 mod explain;
 mod gemm;
@@ -42,6 +43,8 @@ struct Arguments {
 enum Command {
     /// List the OpenCL devices, what each supports, and which is the default
     Devices(devices::Options),
+    /// Check every routine, type and kernel family on a device, and ban the families that fail
+    Check(check::Options),
     /// Multiply two NumPy .npy files
     Gemm(gemm::Options),
     /// Time kilnblas beside OpenBLAS, CLBlast and cuBLAS, and check every answer
@@ -61,6 +64,7 @@ fn run(arguments: Arguments, out: &mut dyn Write) -> Outcome {
     };
     match arguments.command {
         Command::Devices(options) => devices::run(&options, builder, out),
+        Command::Check(options) => check::run(&options, builder, out),
         Command::Gemm(options) => gemm::run(&options, builder),
         Command::Bench(options) => bench::run(&options, builder, out),
         Command::Tune(options) => tune::run(&options, builder, out),

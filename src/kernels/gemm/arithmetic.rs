@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use crate::capabilities::Device;
 use crate::element::ElementType;
 use crate::problem::{GemmProblem, Precision};
 
@@ -23,6 +24,14 @@ impl Arithmetic {
 
     pub fn ieee(element: ElementType) -> Self {
         Self { element, precision: Precision::Ieee }
+    }
+
+    /// Every kind that a device can be asked for.
+    pub fn all_on(device: &Device) -> impl Iterator<Item = Self> {
+        let lowered = [Precision::Tf32, Precision::Split]
+            .map(|precision| Self { element: ElementType::F32, precision });
+        let all = ElementType::ALL.iter().copied().map(Self::ieee).chain(lowered);
+        all.filter(|arithmetic| device.supports(arithmetic.element))
     }
 }
 

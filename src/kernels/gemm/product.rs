@@ -33,6 +33,9 @@ impl Planner<'_> {
             let plain = Steps { choice: Family::PLAIN.into(), repacking: [None; 2] };
             plain.split(self, &problem).expect("the plain family accepts everything");
             self.note_product(&problem, plain.choice);
+            if self.banned.contains(&(Family::PLAIN, problem.input)) {
+                self.plan.needs_banned = Some(problem.input);
+            }
         }
     }
 
@@ -58,8 +61,11 @@ impl Planner<'_> {
     }
 
     /// A normalised product in one way. Returns false, having appended nothing, if the family, the
-    /// scratch bound or the device rules that way out.
+    /// scratch bound, a ban or the device rules that way out.
     pub fn product_by(&mut self, problem: &GemmProblem, choice: Choice) -> bool {
+        if self.banned.contains(&(choice.family, problem.input)) {
+            return false;
+        }
         let repacking = choice.family.main_loop().repacking(problem, choice.repack);
         let steps = Steps { choice, repacking };
         let is_planned = problem.c.layout.is_empty()

@@ -104,7 +104,7 @@ impl Op {
     }
 
     /// The sizes that this routine takes from a shape.
-    fn sizes(self, shape: Shape) -> Outcome<Shape> {
+    pub fn sizes(self, shape: Shape) -> Outcome<Shape> {
         match (self, shape) {
             (Self::Gemm, Shape { k: None, .. }) => {
                 Err(format!("gemm needs a shape MxNxK, not {shape}").into())
@@ -113,6 +113,14 @@ impl Op {
             (Self::Gemv, Shape { n: 1, k: Some(k), .. }) => Ok(Shape { n: k, k: None, ..shape }),
             (Self::Routine(named), _) => named.sizes(shape),
             _ => Ok(Shape { k: None, ..shape }),
+        }
+    }
+
+    /// The part of `--transpose` that means something to this routine.
+    pub fn options(self, transpose: Transpose) -> Transpose {
+        match self {
+            Self::Routine(named) => named.options(transpose),
+            _ => Transpose { b: transpose.b && self == Self::Gemm, ..transpose },
         }
     }
 
@@ -188,12 +196,11 @@ impl Options {
         for element in self.elements(device)? {
             for &data in &self.data {
                 for &(op, shape) in &problems {
-                    for &(mut transpose, precision) in &variants {
-                        match op {
-                            Op::Routine(named) if !named.exists_for(element) => continue,
-                            Op::Routine(named) => transpose = named.options(transpose),
-                            _ => transpose.b &= op == Op::Gemm,
+                    for &(transpose, precision) in &variants {
+                        if matches!(op, Op::Routine(named) if !named.exists_for(element)) {
+                            continue;
                         }
+                        let transpose = op.options(transpose);
                         let has_modes = op == Op::Gemm && element == ElementType::F32;
                         let precision = if has_modes { precision } else { Precision::Ieee };
                         let case = Case { op, element, shape, transpose, precision, data };

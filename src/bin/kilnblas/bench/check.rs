@@ -7,6 +7,15 @@ use kilnblas::Complex64;
 use super::number::Number;
 use crate::outcome::Outcome;
 
+/// Which elements of an output are computed on the host.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Coverage {
+    /// The corners, and a few hundred others.
+    Spread,
+    /// All that the call writes.
+    Whole,
+}
+
 /// The right value of one element of the output.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Sample {

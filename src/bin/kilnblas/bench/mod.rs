@@ -1,17 +1,17 @@
 //! `kilnblas bench`: kilnblas beside other libraries, in one run, with every answer checked.
 
-mod case;
-mod check;
-mod contestant;
-mod data;
-mod named;
-mod number;
-mod peers;
-mod product;
-mod race;
+pub mod case;
+pub mod check;
+pub mod contestant;
+pub mod data;
+pub mod named;
+pub mod number;
+pub mod peers;
+pub mod product;
+pub mod race;
 mod report;
-mod routine;
-mod routines;
+pub mod routine;
+pub mod routines;
 mod table;
 
 pub use case::Options;

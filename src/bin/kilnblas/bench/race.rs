@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::check::{Sample, Verdict, check};
+use super::check::{Coverage, Sample, Verdict, check};
 use super::contestant::Entry;
 use super::number::Number;
 use super::peers::Library;
@@ -109,7 +109,7 @@ pub fn race<T: Number>(
     routine: &dyn Routine<T>,
     budget: Budget,
 ) -> Vec<(Library, Outcome<Measurement>)> {
-    let samples = routine.samples();
+    let samples = routine.samples(Coverage::Spread);
     let mut runners = Vec::new();
     for (library, entry) in entries {
         let runner = entry.and_then(|entry| Runner::prepare(entry, routine, &samples, budget));

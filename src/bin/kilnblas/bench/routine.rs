@@ -5,7 +5,7 @@ use std::ffi::c_void;
 use kilnblas::{Context, Vector};
 
 use super::case::Case;
-use super::check::Sample;
+use super::check::{Coverage, Sample};
 use super::data::{Operand, Pool};
 use super::peers::Peer;
 use crate::outcome::Outcome;
@@ -36,8 +36,8 @@ pub trait Routine<T> {
 
     fn work(&self) -> Work;
 
-    /// Some elements of the output after one call.
-    fn samples(&self) -> Vec<Sample>;
+    /// Elements of the output after one call.
+    fn samples(&self, coverage: Coverage) -> Vec<Sample>;
 
     /// Queues the call in kilnblas.
     fn enqueue(&self, context: &Context, inputs: &[Vector<T>], output: &mut Vector<T>) -> Outcome;

@@ -7,7 +7,7 @@ use num_traits::{One, Zero};
 use super::peer_calls;
 use super::problem::Problem;
 use crate::bench::case::{Case, Op};
-use crate::bench::check::Sample;
+use crate::bench::check::{Coverage, Sample};
 use crate::bench::data::{Operand, Pool, in_parallel};
 use crate::bench::number::Number;
 use crate::bench::peers::Peer;
@@ -55,8 +55,8 @@ impl<T: Number> Routine<T> for Product<T> {
         Work::Flops(per_term * (count * m * n) as f64 * k as f64)
     }
 
-    fn samples(&self) -> Vec<Sample> {
-        let (problem, positions) = (self.problem, self.problem.sample_positions());
+    fn samples(&self, coverage: Coverage) -> Vec<Sample> {
+        let (problem, positions) = (self.problem, self.problem.sample_positions(coverage));
         let (a, b) = (self.operands[0].as_slice(), self.operands[1].as_slice());
         let [a_strides, b_strides, c_strides] = problem.strides();
         let at = |strides: [usize; 3], [matrix, row, column]: [usize; 3]| {

@@ -4,6 +4,7 @@ use fastrand::Rng;
 use kilnblas::Precision;
 
 use crate::arguments::Transpose;
+use crate::bench::check::Coverage;
 
 /// `count` products of an m x k by a k x n matrix, all row-major and without gaps.
 #[derive(Clone, Copy)]
@@ -35,7 +36,13 @@ impl Problem {
     }
 
     /// The corners of the first and last matrix, then random elements, every other one on an edge.
-    pub fn sample_positions(&self) -> Vec<[usize; 3]> {
+    pub fn sample_positions(&self, coverage: Coverage) -> Vec<[usize; 3]> {
+        if coverage == Coverage::Whole {
+            return ndarray::indices([self.count, self.m, self.n])
+                .into_iter()
+                .map(Into::into)
+                .collect();
+        }
         let last = [self.count - 1, self.m - 1, self.n - 1];
         let mut positions: Vec<[usize; 3]> =
             (0..8).map(|corner| [0, 1, 2].map(|axis| (corner >> axis & 1) * last[axis])).collect();

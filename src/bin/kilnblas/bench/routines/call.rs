@@ -9,7 +9,7 @@ use super::array::Array;
 use super::problem::Problem;
 use super::{ours, peer_calls, samples};
 use crate::bench::case::{Case, Op};
-use crate::bench::check::Sample;
+use crate::bench::check::{Coverage, Sample};
 use crate::bench::data::{Operand, Pool, in_parallel};
 use crate::bench::number::Number;
 use crate::bench::peers::Peer;
@@ -101,9 +101,9 @@ impl<T: Number + BlasElement> Routine<T> for Call<T> {
         self.problem.work(T::TYPE)
     }
 
-    fn samples(&self) -> Vec<Sample> {
+    fn samples(&self, coverage: Coverage) -> Vec<Sample> {
         let operands: Vec<&[T]> = self.operands.iter().map(|values| values.as_slice()).collect();
-        samples::of(&self.problem, &operands)
+        samples::of(&self.problem, &operands, coverage)
     }
 
     fn enqueue(&self, context: &Context, inputs: &[Vector<T>], output: &mut Vector<T>) -> Outcome {

@@ -5,15 +5,15 @@ use kilnblas::{Complex64, Side};
 
 use super::array::Array;
 use super::problem::Problem;
-use crate::bench::check::Sample;
+use crate::bench::check::{Coverage, Sample};
 use crate::bench::data::in_parallel;
 use crate::bench::number::Number;
 use crate::bench::table::Kind;
 
 /// `operands` are the inputs, then the output before the call.
-pub fn of<T: Number>(problem: &Problem, operands: &[&[T]]) -> Vec<Sample> {
-    const MOST_MEMBERS: usize = 16;
-    let (members, mut samples) = (problem.count.min(MOST_MEMBERS), Vec::new());
+pub fn of<T: Number>(problem: &Problem, operands: &[&[T]], coverage: Coverage) -> Vec<Sample> {
+    let most_members = if coverage == Coverage::Whole { usize::MAX } else { 16 };
+    let (members, mut samples) = (problem.count.min(most_members), Vec::new());
     // The members of a batch that are checked are evenly spread, from the first to the last.
     for member in (0..members).map(|place| place * (problem.count - 1) / (members - 1).max(1)) {
         let arrays = problem.arrays().zip(operands);
@@ -21,19 +21,19 @@ pub fn of<T: Number>(problem: &Problem, operands: &[&[T]]) -> Vec<Sample> {
             .map(|(array, all)| &all[member * array.stored_length()..][..array.stored_length()])
             .collect();
         let start = member * problem.output.stored_length();
-        let found = of_member(problem, &own).into_iter();
+        let found = of_member(problem, &own, coverage).into_iter();
         samples.extend(found.map(|sample| Sample { index: start + sample.index, ..sample }));
     }
     samples
 }
 
-fn of_member<T: Number>(problem: &Problem, operands: &[&[T]]) -> Vec<Sample> {
+fn of_member<T: Number>(problem: &Problem, operands: &[&[T]], coverage: Coverage) -> Vec<Sample> {
     match problem.kind {
         Kind::Iamax => Vec::new(),
         Kind::Dot | Kind::Nrm2 | Kind::Asum => vec![reduction(problem.kind, operands)],
-        Kind::Trsv | Kind::Trsm => solutions(problem, operands[0], operands[1]),
+        Kind::Trsv | Kind::Trsm => solutions(problem, operands[0], operands[1], coverage),
         _ => {
-            let positions = positions(&problem.output);
+            let positions = positions(&problem.output, coverage);
             let mut samples = vec![Sample::default(); positions.len()];
             in_parallel(&mut samples, 1, |number, sample| {
                 let (row, column, index) = positions[number];
@@ -46,7 +46,14 @@ fn of_member<T: Number>(problem: &Problem, operands: &[&[T]]) -> Vec<Sample> {
 }
 
 /// The row, column and index of the ends of some columns, and of random elements between them.
-fn positions(output: &Array) -> Vec<(usize, usize, usize)> {
+fn positions(output: &Array, coverage: Coverage) -> Vec<(usize, usize, usize)> {
+    if coverage == Coverage::Whole {
+        let whole = |column| {
+            let (rows, start) = output.column(column);
+            rows.zip(start..).map(move |(row, index)| (row, column, index))
+        };
+        return (0..output.columns).flat_map(whole).collect();
+    }
     let (mut rng, last) = (Rng::with_seed(1), output.columns - 1);
     let mut positions = Vec::new();
     for number in 0..64 {
@@ -167,14 +174,15 @@ pub fn largest<T: Number>(x: &[T]) -> usize {
     sizes.fold((0, 0.0), |best, next| if next.1 > best.1 { next } else { best }).0
 }
 
-/// The solutions for the first and last right-hand sides.
-fn solutions<T: Number>(problem: &Problem, a: &[T], b: &[T]) -> Vec<Sample> {
+/// The solutions for the first and last right-hand sides, or for all.
+fn solutions<T: Number>(problem: &Problem, a: &[T], b: &[T], coverage: Coverage) -> Vec<Sample> {
     let (triangle, Array { rows, columns, .. }) = (problem.inputs[0], problem.output);
     let (order, on_right) = (triangle.rows, problem.side == Side::Right);
     let (count, along, across) = if on_right { (rows, rows, 1) } else { (columns, 1, rows) };
-    let mut samples = vec![Sample::default(); order * count.min(2)];
+    let step = if coverage == Coverage::Whole { 1 } else { (count - 1).max(1) };
+    let mut samples = vec![Sample::default(); order * count.div_ceil(step)];
     in_parallel(&mut samples, order, |number, samples| {
-        let index = |at: usize| number * (count - 1) * across + at * along;
+        let index = |at: usize| number * step * across + at * along;
         let mut x: Vec<_> = (0..order).map(|at| b[index(at)].to_wide()).collect();
         substitute(&triangle, a, problem.transposed != on_right, &mut x);
         let typical = (x.iter().map(Complex64::norm_sqr).sum::<f64>() / order as f64).sqrt();

@@ -4,6 +4,7 @@ use kilnblas::{Complex32, Complex64, GemmCl, bf16, f16};
 use ndarray::{Array1, Array2, Array3, ArrayView2, ArrayViewMut2, Axis, ShapeBuilder, array, s};
 
 use crate::arrays::{Number, bounded, contexts, integers, reference};
+use crate::optional::check_or_refusal;
 
 fn special_values_stay_where_they_belong<T: Number<Scalar: Number>>() {
     let filled = |shape: (usize, usize), value| Array2::from_elem(shape, T::real(value));
@@ -63,9 +64,9 @@ macro_rules! for_every_type {
         $test::<f16>();
         $test::<bf16>();
         $test::<f32>();
-        $test::<f64>();
+        check_or_refusal::<f64>($test::<f64>);
         $test::<Complex32>();
-        $test::<Complex64>();
+        check_or_refusal::<Complex64>($test::<Complex64>);
     };
 }
 

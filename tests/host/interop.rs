@@ -127,6 +127,7 @@ fn unusable_handles_are_refused_with_the_reason() -> Result<(), Error> {
     // SAFETY: each event is live or null.
     let queue_after = |event| unsafe { context.queue_after(&[event]) }.err();
 
+    let has_f64 = context.device().supports(kilnblas::ElementType::C64);
     let mut host = [0.0_f64; 8];
     let skip = usize::from(host.as_ptr().addr() % 16 == 0);
     // SAFETY: `host` outlives the buffer, and no command uses it.
@@ -150,7 +151,7 @@ fn unusable_handles_are_refused_with_the_reason() -> Result<(), Error> {
             "CL_MEM_READ_ONLY",
         ),
         (buffer(&application, CL_MEM_READ_WRITE)?.strided(1, [4], [1]).err(), "the buffer holds 4"),
-        (misaligned, "not aligned to 16 bytes"),
+        (misaligned, if has_f64 { "not aligned to 16 bytes" } else { "has no f64" }),
         (queue_after(ptr::null_mut()), "`events`: one is null"),
         (queue_after(foreign_event.raw_event()), "another OpenCL context"),
     ] {

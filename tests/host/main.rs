@@ -7,6 +7,8 @@ mod faults;
 mod interop;
 #[cfg(target_os = "linux")]
 mod limits;
+#[path = "../device/optional.rs"]
+mod optional;
 #[path = "../support/mod.rs"]
 mod support;
 mod views;

@@ -4,6 +4,7 @@ use kilnblas::{Complex32, Complex64, Error, GemmCl, HostGemm, OutputOf, bf16, f1
 use ndarray::{Array1, Array2, Array3, ArrayD, ArrayRef2, Axis, CowArray, array, s};
 
 use crate::arrays::{Number, Scattered, bounded, contexts, integers, reference};
+use crate::optional::{check_or_refusal, refused_for_f64};
 
 fn random_views_agree<T: Number<Scalar: Number>, C: Number + OutputOf<T>>(rounds: usize) {
     let mut random = fastrand::Rng::with_seed(1);
@@ -40,13 +41,13 @@ fn random_views_agree<T: Number<Scalar: Number>, C: Number + OutputOf<T>>(rounds
 #[test]
 fn real_views() {
     random_views_agree::<f32, f32>(120);
-    random_views_agree::<f64, f64>(20);
+    check_or_refusal::<f64>(|| random_views_agree::<f64, f64>(20));
 }
 
 #[test]
 fn complex_views() {
     random_views_agree::<Complex32, Complex32>(20);
-    random_views_agree::<Complex64, Complex64>(20);
+    check_or_refusal::<Complex64>(|| random_views_agree::<Complex64, Complex64>(20));
 }
 
 #[test]
@@ -148,7 +149,10 @@ fn complex_numbers_need_only_the_alignment_of_their_parts() {
     for skip in 0..2 {
         let numbers: &[Complex64] = bytemuck::cast_slice(&parts[skip..skip + 128]);
         let a = ndarray::ArrayView2::from_shape((8, 8), numbers).unwrap();
-        assert_eq!(a.gemm_cl(&a).unwrap(), a.dot(&a));
+        match kilnblas::Context::shared().unwrap().device().supports(kilnblas::ElementType::C64) {
+            true => assert_eq!(a.gemm_cl(&a).unwrap(), a.dot(&a)),
+            false => refused_for_f64(a.gemm_cl(&a)),
+        }
     }
 }
 

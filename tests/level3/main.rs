@@ -4,6 +4,8 @@
 mod device;
 #[path = "../device/limits.rs"]
 mod limits;
+#[path = "../device/optional.rs"]
+mod optional;
 #[path = "../reference/mod.rs"]
 mod reference;
 #[path = "../support/mod.rs"]
@@ -33,7 +35,7 @@ macro_rules! for_each_type {
 
             #[test]
             fn f64() {
-                $check::<f64>($($argument),*);
+                crate::optional::check_or_refusal::<f64>(|| $check::<f64>($($argument),*));
             }
 
             #[test]
@@ -43,7 +45,8 @@ macro_rules! for_each_type {
 
             #[test]
             fn c64() {
-                $check::<kilnblas::Complex64>($($argument),*);
+                use kilnblas::Complex64;
+                crate::optional::check_or_refusal::<Complex64>(|| $check::<Complex64>($($argument),*));
             }
         }
     };

@@ -6,6 +6,7 @@ use kilnblas::{
 
 use crate::case::{Array, Draw, Role, real};
 use crate::conformance_level1::for_each_length;
+use crate::optional::check_or_refusal;
 use crate::reference::Number;
 use crate::{CONTEXT, in_four_precisions, sized};
 
@@ -144,7 +145,7 @@ fn extremes<T: Number + RealElement>() {
 #[test]
 fn least_and_greatest() {
     extremes::<f32>();
-    extremes::<f64>();
+    check_or_refusal::<f64>(extremes::<f64>);
 }
 
 /// Converts enough copies of the values to fill whole packs, forwards and backwards.
@@ -175,14 +176,16 @@ fn conversions_round_to_nearest() {
     converts(&singles, bf16::from_f32);
     converts(&singles.map(f16::from_f32), f16::to_f32);
     converts(&singles.map(bf16::from_f32), |x| f16::from_f32(x.to_f32()));
-    converts(&singles, |x| Complex64::from(f64::from(x)));
-    converts(&[0.1, -1e300, 1e-300], |x: f64| x as f32);
-    converts(&[Complex64::new(0.1, -1e300)], |z| Complex32::new(z.re as f32, z.im as f32));
-    // Rounded to f32 first, these would become ties and go down.
-    converts(&[f64::from(tie(8)) + 1e-12], |_| bf16::from_f32(tie(7)));
-    converts(&[f64::from(tie(11)) + 1e-12], |_| f16::from_f32(tie(10)));
-    converts(&singles.map(f64::from), |x| bf16::from_f32(x as f32));
-    converts(&[1e300, -1e-300], |x: f64| bf16::from_f32(x as f32));
+    check_or_refusal::<f64>(|| {
+        converts(&singles, |x| Complex64::from(f64::from(x)));
+        converts(&[0.1, -1e300, 1e-300], |x: f64| x as f32);
+        converts(&[Complex64::new(0.1, -1e300)], |z| Complex32::new(z.re as f32, z.im as f32));
+        // Rounded to f32 first, these would become ties and go down.
+        converts(&[f64::from(tie(8)) + 1e-12], |_| bf16::from_f32(tie(7)));
+        converts(&[f64::from(tie(11)) + 1e-12], |_| f16::from_f32(tie(10)));
+        converts(&singles.map(f64::from), |x| bf16::from_f32(x as f32));
+        converts(&[1e300, -1e-300], |x: f64| bf16::from_f32(x as f32));
+    });
 }
 
 #[test]

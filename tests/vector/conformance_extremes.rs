@@ -3,6 +3,7 @@
 use kilnblas::{Complex32, Complex64, Context, Element, Matrix, Triangle, Vector};
 
 use crate::case::real;
+use crate::optional::check_or_refusal;
 use crate::reference::Number;
 use crate::{CONTEXT, in_four_precisions, sized};
 
@@ -58,7 +59,9 @@ fn cases_that_broke_other_libraries() {
     for (x, norm) in [([3e20_f32, 4e20], 5e20), ([3e-30, 4e-30], 5e-30)] {
         assert!((CONTEXT.nrm2(&vector(&x)).unwrap() / norm - 1.0).abs() < 1e-6);
     }
-    assert!((CONTEXT.nrm2(&vector(&[3e200_f64, 4e200])).unwrap() / 5e200 - 1.0).abs() < 1e-15);
+    check_or_refusal::<f64>(|| {
+        assert!((CONTEXT.nrm2(&vector(&[3e200_f64, 4e200])).unwrap() / 5e200 - 1.0).abs() < 1e-15);
+    });
     let complex = vector(&[Complex32::new(3.0, 0.0), Complex32::new(2.0, 2.0)]);
     assert_eq!(CONTEXT.iamax(&complex).unwrap(), Some(1));
     let x = vector(&[1.0_f32, 9.0, 2.0, 9.0, 3.0]);

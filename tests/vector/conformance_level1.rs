@@ -3,6 +3,7 @@
 use kilnblas::{Complex64, Context, DeviceArray, Factor, Vector};
 
 use crate::case::{Draw, Role, blas, conj, name, real};
+use crate::optional::refused_for_f64;
 use crate::reference::Number;
 use crate::{CONTEXT, in_four_precisions, sized};
 
@@ -85,6 +86,11 @@ pub fn reductions<T: Number<Real: Number>>(context: &Context) {
 
 #[test]
 fn mixed_precision_dot_products() {
+    if !CONTEXT.device().supports(kilnblas::ElementType::F64) {
+        let x = Vector::from_slice(&CONTEXT, [1], &[1.0]).unwrap();
+        refused_for_f64(CONTEXT.dsdot(&x, &x));
+        return refused_for_f64(CONTEXT.sdsdot(0.5, &x, &x));
+    }
     for_each_length::<f32>(&CONTEXT, |draw, n| {
         let (x, y, count) = (draw.vector(n, Role::Input), draw.vector(n, Role::Input), n as i32);
         let dot: f64 = blas!("dsdot"; &count, x.host(), &x.increment, y.host(), &y.increment);

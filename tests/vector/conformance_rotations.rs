@@ -4,6 +4,7 @@ use kilnblas::{Complex64, Context, DeviceArray, RealElement, Vector};
 
 use crate::case::{GUARD, Role, blas, conj, name, real};
 use crate::conformance_level1::for_each_length;
+use crate::optional::check_or_refusal;
 use crate::reference::Number;
 use crate::{CONTEXT, in_four_precisions};
 
@@ -165,7 +166,7 @@ fn rotmg<T: Number + RealElement>() {
 #[test]
 fn modified_rotations() {
     rotm::<f32>();
-    rotm::<f64>();
+    check_or_refusal::<f64>(rotm::<f64>);
     rotmg::<f32>();
-    rotmg::<f64>();
+    check_or_refusal::<f64>(rotmg::<f64>);
 }

@@ -6,6 +6,8 @@
 mod device;
 #[path = "../device/limits.rs"]
 mod limits;
+#[path = "../device/optional.rs"]
+mod optional;
 #[path = "../reference/mod.rs"]
 mod reference;
 #[path = "../support/mod.rs"]
@@ -27,13 +29,18 @@ use device::{CONTEXT, sized};
 macro_rules! in_four_precisions {
     ($($check:ident),+) => {
         mod precisions {
+            use kilnblas::{Complex32, Complex64};
+
+            use crate::CONTEXT;
+            use crate::optional::check_or_refusal;
+
             $(
                 #[test]
                 fn $check() {
-                    super::$check::<f32>(&crate::CONTEXT);
-                    super::$check::<f64>(&crate::CONTEXT);
-                    super::$check::<kilnblas::Complex32>(&crate::CONTEXT);
-                    super::$check::<kilnblas::Complex64>(&crate::CONTEXT);
+                    super::$check::<f32>(&CONTEXT);
+                    check_or_refusal::<f64>(|| super::$check::<f64>(&CONTEXT));
+                    super::$check::<Complex32>(&CONTEXT);
+                    check_or_refusal::<Complex64>(|| super::$check::<Complex64>(&CONTEXT));
                 }
             )+
         }

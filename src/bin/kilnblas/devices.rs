@@ -75,9 +75,11 @@ pub fn describe(device: &Device, is_default: bool, out: &mut dyn Write) -> Outco
     let native = if device.has_f16_arithmetic { " (has f16 arithmetic)" } else { "" };
     writeln!(out, "   types     {}{native}", types(device).join(" "))?;
     let sizes: Vec<String> = device.sub_group_sizes.iter().map(ToString::to_string).collect();
-    let sub_groups = match sizes.is_empty() {
-        true => String::new(),
-        false => format!(", sub-groups of {}", sizes.join(" or ")),
+    let sub_groups = match &sizes[..] {
+        [] => String::new(),
+        // PoCL 7.1 lists every size up to that of a work-group.
+        [least, .., most] if sizes.len() > 8 => format!(", sub-groups of {least} to {most}"),
+        _ => format!(", sub-groups of {}", sizes.join(" or ")),
     };
     writeln!(
         out,

@@ -10,7 +10,7 @@ use crate::problem::{Activation, Triangle};
 use crate::select::Selector;
 use crate::tuning::Table;
 
-fn arithmetic(name: &str) -> Arithmetic {
+pub fn arithmetic(name: &str) -> Arithmetic {
     name.to_owned().try_into().unwrap()
 }
 
@@ -106,7 +106,7 @@ fn variations(base: Case) -> Vec<(Case, usize, bool)> {
     cases
 }
 
-fn check_family(device: &Device, family: Family, arithmetic: Arithmetic, [a, b]: [bool; 2]) {
+pub fn check_family(device: &Device, family: Family, arithmetic: Arithmetic, [a, b]: [bool; 2]) {
     for sizes in shapes(device, family, arithmetic) {
         let base = Case { transposed: [a, b, false], ..Case::new(arithmetic, sizes) };
         let accepted = variations(base).into_iter().filter(|&(case, splits, repack)| {
@@ -138,7 +138,6 @@ fn check_epilogues(arithmetic: Arithmetic) {
     if is_refused(arithmetic.element) {
         return;
     }
-    let device = CONTEXT.device();
     let mut kinds = Vec::new();
     // The epilogue is shared, so the smallest parameter set stands for each family.
     for family in CONTEXT.selector().families(arithmetic).into_iter().rev() {
@@ -146,53 +145,57 @@ fn check_epilogues(arithmetic: Arithmetic) {
             continue;
         }
         kinds.push(std::mem::discriminant(&family));
-        let [m, n] = family.tile(device, arithmetic.element);
-        let n = if family == Family::GEMV { 1 } else { n + 8 };
-        let base = Case {
-            beta: 2.0.into(),
-            ..Case::new(arithmetic, [2, m + 8, n, if is_simulated() { 72 } else { 584 }])
+        check_epilogues_of(CONTEXT.device(), family, arithmetic);
+    }
+}
+
+pub fn check_epilogues_of(device: &Device, family: Family, arithmetic: Arithmetic) {
+    let [m, n] = family.tile(device, arithmetic.element);
+    let n = if family == Family::GEMV { 1 } else { n + 8 };
+    let base = Case {
+        beta: 2.0.into(),
+        ..Case::new(arithmetic, [2, m + 8, n, if is_simulated() { 72 } else { 584 }])
+    };
+    let real = |activation| (!arithmetic.element.is_complex()).then_some(activation);
+    let unaligned = [Placement::Unaligned; 3];
+    for (case, splits) in [
+        (Case { bias: Some(2), activation: real(Activation::Relu), ..base }, 1),
+        (
+            Case {
+                bias: Some(1),
+                activation: real(Activation::Gelu),
+                data: Data::Fractions,
+                ..base
+            },
+            1,
+        ),
+        (
+            Case {
+                bias: Some(1),
+                conjugate: [true, false],
+                output: arithmetic.element.scalar(),
+                ..base
+            },
+            2,
+        ),
+        (Case { triangle: Some(Triangle::Lower), beta: 0.0.into(), ..base }, 1),
+        (
+            Case {
+                triangle: Some(Triangle::Upper),
+                bias: Some(2),
+                placements: unaligned,
+                scratch_limit: 800_000,
+                ..base
+            },
+            1,
+        ),
+    ] {
+        let choice = Choice {
+            family,
+            splits: if family == Family::PLAIN { 1 } else { splits },
+            repack: true,
         };
-        let real = |activation| (!arithmetic.element.is_complex()).then_some(activation);
-        let unaligned = [Placement::Unaligned; 3];
-        for (case, splits) in [
-            (Case { bias: Some(2), activation: real(Activation::Relu), ..base }, 1),
-            (
-                Case {
-                    bias: Some(1),
-                    activation: real(Activation::Gelu),
-                    data: Data::Fractions,
-                    ..base
-                },
-                1,
-            ),
-            (
-                Case {
-                    bias: Some(1),
-                    conjugate: [true, false],
-                    output: arithmetic.element.scalar(),
-                    ..base
-                },
-                2,
-            ),
-            (Case { triangle: Some(Triangle::Lower), beta: 0.0.into(), ..base }, 1),
-            (
-                Case {
-                    triangle: Some(Triangle::Upper),
-                    bias: Some(2),
-                    placements: unaligned,
-                    scratch_limit: 800_000,
-                    ..base
-                },
-                1,
-            ),
-        ] {
-            let choice = Choice {
-                family,
-                splits: if family == Family::PLAIN { 1 } else { splits },
-                repack: true,
-            };
-            assert!(case.check_forced(device, Some(choice)), "{family} refused {case:?}");
-        }
+        assert!(case.check_forced(device, Some(choice)), "{family} refused {case:?}");
     }
 }
 
@@ -285,6 +288,40 @@ fn the_kernels_with_no_local_memory() {
     let small: Family = toml::from_str(small).unwrap();
     check_family(&mali, small, arithmetic("c32"), [true, true]);
 }
+
+/// Each of the mobile GPUs' kernels in every layout, and the narrowest with every epilogue.
+fn check_mobile_kernels(name: &str) {
+    let mut checked = Vec::new();
+    for device in [Device::simulated_mali(), Device::simulated_adreno()] {
+        let device = Device { has_f64: true, ..device };
+        let selector = Selector::with_table(&device, &Table::for_device(&device), false);
+        for family in selector.families(arithmetic(name)) {
+            if matches!(family, Family::Direct(_)) && !checked.contains(&family) {
+                for transposed in [[false, false], [false, true], [true, false], [true, true]] {
+                    check_family(&device, family, arithmetic(name), transposed);
+                }
+                checked.push(family);
+            }
+        }
+    }
+    let mali = Device::simulated_mali();
+    let narrowest = checked.iter().min_by_key(|it| it.tile(&mali, arithmetic(name).element)[1]);
+    check_epilogues_of(&mali, *narrowest.unwrap(), arithmetic(name));
+}
+
+macro_rules! mobile_suites {
+    ($($name:ident)*) => {
+        mod mobile {$(
+            #[test]
+            #[ignore = "slow: .ci/run mobile_kernels"]
+            fn $name() {
+                super::check_mobile_kernels(stringify!($name));
+            }
+        )*}
+    };
+}
+
+mobile_suites!(f16 bf16 f32 f64 c32 c64);
 
 #[test]
 fn the_kernels_of_a_cpu_with_wider_or_narrower_vectors() {

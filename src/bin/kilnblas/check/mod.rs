@@ -19,6 +19,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use kilnblas::ContextBuilder;
 
 use crate::outcome::Outcome;
+use crate::terminal::note;
 use messages::Status;
 use report::{Entry, Report};
 use supervisor::Supervisor;
@@ -43,7 +44,8 @@ pub fn run(options: &Options, builder: ContextBuilder, out: &mut dyn Write) -> O
         };
         let mut entry = Entry { subject: subject.clone(), finding, ban_error: None };
         if entry.finding.status == Status::Failed {
-            bar.suspend(|| crate::terminal::note(format_args!("failed: {subject}")));
+            // Shown at once, in case a later kernel takes the machine down.
+            bar.suspend(|| note(format_args!("failed: {entry}")));
         }
         if let Some(culprit) = &entry.finding.culprit {
             entry.ban_error = ban::write(culprit, &entry).err().map(|error| error.to_string());

@@ -21,7 +21,7 @@ pub struct Options {
     pub only: Vec<String>,
 
     /// The time after which one call, with its compilation, counts as hung
-    #[arg(long, value_parser = arguments::duration, default_value = "3m")]
+    #[arg(long, value_parser = arguments::duration, default_value = "5m")]
     pub timeout: Duration,
 
     /// Print the report as one JSON object

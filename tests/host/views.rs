@@ -79,7 +79,12 @@ fn every_storage_has_the_methods() -> Result<(), Error> {
 #[test]
 fn types_are_inferred() -> Result<(), Error> {
     let a = array![[1.0, 2.0], [3.0, 4.0]];
-    assert_eq!(a.gemm_cl(&a)?.to_string(), "[[7, 10],\n [15, 22]]");
+    let product = a.gemm_cl(&a);
+    if !kilnblas::Context::shared()?.device().supports(kilnblas::ElementType::F64) {
+        refused_for_f64(product);
+        return Ok(());
+    }
+    assert_eq!(product?.to_string(), "[[7, 10],\n [15, 22]]");
     let mut y = Array1::zeros(2);
     a.gemv_cl_into(2.0, &array![1.0, 1.0], 0.0, &mut y)?;
     assert_eq!(y.to_string(), "[6, 14]");

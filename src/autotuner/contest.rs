@@ -20,7 +20,7 @@ pub struct Contest<'a> {
 impl<'a> Contest<'a> {
     /// `given` is dense, and not empty.
     pub fn new(context: &'a Context, given: &GemmProblem) -> Result<Self> {
-        let known = KnownProduct::new(context.queue(), given, false)?;
+        let known = KnownProduct::new(context.device(), context.queue(), given, false)?;
         Ok(Self { context, known, problem: given.normalised()? })
     }
 

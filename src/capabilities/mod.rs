@@ -79,8 +79,9 @@ pub struct Device {
     pub has_dedicated_local_memory: bool,
     pub(crate) architecture: Architecture,
     /// The matrix units that the driver's compiler offers, other than NVIDIA's.
-    #[allow(dead_code)]
     pub(crate) matrix_instructions: Option<MatrixInstructions>,
+    /// Whether it has `cl_intel_subgroup_2d_block_io`.
+    pub(crate) has_2d_block_reads: bool,
     pub(crate) has_compiler: bool,
     /// They are optional in the embedded profile.
     pub(crate) has_64_bit_integers: bool,
@@ -107,6 +108,12 @@ impl Device {
              precision, or choose another device with KILNBLAS_DEVICE",
             self.name
         )))
+    }
+
+    /// Whether products of a type may be off in their last bits even where nothing needs rounding.
+    /// AMD's WMMA units are reported to be, when terms differ in sign.
+    pub(crate) fn sums_inexactly(&self, element: ElementType) -> bool {
+        self.matrix_instructions == Some(MatrixInstructions::Wmma) && element.size() == 2
     }
 
     pub(crate) fn is_cpu(&self) -> bool {

@@ -26,6 +26,7 @@ impl Device {
             has_dedicated_local_memory: true,
             architecture: Architecture::Unknown,
             matrix_instructions: None,
+            has_2d_block_reads: false,
             has_compiler: true,
             has_64_bit_integers: true,
             has_f64: false,
@@ -109,6 +110,7 @@ impl Device {
             local_memory: 128 << 10,
             clock_mhz: 1550,
             sub_group_sizes: vec![16, 32],
+            has_2d_block_reads: true,
             has_f64: true,
             ..Self::simulated_intel_xe()
         }

@@ -2,6 +2,7 @@
 
 use num_complex::Complex64;
 
+use super::matrix_units::use_stand_ins;
 use super::{CONTEXT, run};
 use crate::array::DeviceArray;
 use crate::capabilities::Device;
@@ -123,7 +124,7 @@ impl Case {
         with_element!(self.arithmetic.element, T => with_element!(self.output, C => self.run::<T, C>(device, choice)))
     }
 
-    fn problem(&self) -> GemmProblem {
+    pub fn problem(&self) -> GemmProblem {
         let [batch, m, n, k] = self.sizes;
         let shapes = [[batch, m, k], [batch, k, n], [batch, m, n]];
         let [mut a, mut b, c] =
@@ -173,7 +174,10 @@ impl Case {
             Some(choice) => plan_product(device, &normalised, choice, self.scratch_limit),
             None => Some(context.selector().plan(&normalised, self.scratch_limit).1),
         };
-        let Some(plan) = plan else { return false };
+        let Some(mut plan) = plan else { return false };
+        if device != context.device() {
+            use_stand_ins(&mut plan);
+        }
         assert!(plan.scratch_bytes <= self.scratch_limit, "{self:?}");
 
         let random = &mut fastrand::Rng::with_seed(self.sizes.iter().sum::<usize>() as u64);
@@ -268,7 +272,9 @@ impl Case {
                 Some(Activation::Gelu) => value.re *= normal_distribution(value.re),
                 None => {}
             }
-            let rounded = self.data == Data::Fractions || self.activation == Some(Activation::Gelu);
+            let rounded = CONTEXT.device().sums_inexactly(T::TYPE)
+                || self.data == Data::Fractions
+                || self.activation == Some(Activation::Gelu);
             let tolerance = unit * size * (1.0 + self.alpha.norm())
                 + 2.0 * epsilon(C::TYPE) * (value.norm() + 1.0);
             expected[position] = (value, if rounded { tolerance } else { 0.0 });

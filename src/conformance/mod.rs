@@ -6,6 +6,7 @@
 mod case;
 mod corner_cases;
 mod families;
+mod matrix_units;
 mod precision;
 
 use std::sync::LazyLock;

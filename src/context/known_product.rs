@@ -2,6 +2,7 @@
 
 use num_complex::{Complex, Complex64};
 
+use crate::capabilities::Device;
 use crate::driver::{Buffer, Queue};
 use crate::element::sealed::Widen;
 use crate::element::{ElementType, with_element, zeroed_vec};
@@ -21,6 +22,8 @@ pub struct KnownProduct<'a> {
     buffers: [Buffer; 3],
     /// By the place of a row of A, and of a column of B, in its period.
     sums: Vec<Vec<Complex64>>,
+    /// How far from its exact value a real sum may be, before it is rounded to the output's type.
+    slack: f64,
 }
 
 /// The distinct rows of A or columns of B, as whole numbers from `-largest` to `largest`.
@@ -56,7 +59,12 @@ fn upload(
 impl<'a> KnownProduct<'a> {
     /// `problem` is `C = A B`, dense and not empty. With `is_split`, every 32 of k are taken as 16
     /// high parts and their 16 low parts, and low parts are not multiplied together.
-    pub fn new(queue: &'a Queue, problem: &GemmProblem, is_split: bool) -> Result<Self> {
+    pub fn new(
+        device: &Device,
+        queue: &'a Queue,
+        problem: &GemmProblem,
+        is_split: bool,
+    ) -> Result<Self> {
         // The device's limits are checked before the host fills anything.
         let allocate = |length: usize, element: ElementType| {
             queue.allocate(length.saturating_mul(element.size()))
@@ -85,7 +93,10 @@ impl<'a> KnownProduct<'a> {
             .iter()
             .map(|row| lines[1].iter().map(|column| sum(row, column)).collect())
             .collect();
-        let known = Self { queue, problem: *problem, buffers, sums };
+        // Each term may cost the last place of a partial sum, and those stay under the root of k.
+        let drift = k as f64 * f64::from(f32::EPSILON) * (k as f64).sqrt();
+        let slack = if device.sums_inexactly(problem.input) { drift } else { 0.0 };
+        let known = Self { queue, problem: *problem, buffers, sums, slack };
         known.erase_result()?;
         Ok(known)
     }
@@ -107,10 +118,46 @@ impl<'a> KnownProduct<'a> {
         with_element!(self.problem.output, C => {
             let mut c = zeroed_vec::<C>(self.problem.c.layout.len())?;
             self.queue.read(&self.buffers[2], 0, bytemuck::cast_slice_mut(&mut c))?;
+            let rounded = |sum: Complex64| C::narrow(sum).widen().re;
+            let is_near = |value: C, sum: Complex64| {
+                (rounded(sum - self.slack)..=rounded(sum + self.slack)).contains(&value.widen().re)
+            };
+            let agree = |value, sum| value == C::narrow(sum) || self.slack > 0.0 && is_near(value, sum);
             Ok(c.chunks(n).enumerate().all(|(row, values)| {
                 let sums = self.sums[row % PERIODS[0]].iter().cycle().skip(row / m * n % PERIODS[1]);
-                values.iter().zip(sums).all(|(&value, &sum)| value == C::narrow(sum))
+                values.iter().zip(sums).all(|(&value, &sum)| agree(value, sum))
             }))
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::context::Context;
+    use crate::kernels::gemm::Family;
+
+    #[test]
+    fn only_units_that_sum_inexactly_are_forgiven_their_last_bits() -> Result<()> {
+        let context = Context::new()?;
+        let whole = GemmProblem::dense(ElementType::F16, [2, 20, 30, 136], [false, true])?;
+        let nudged = GemmProblem { alpha: (1.0 + 4.0 * f64::from(f32::EPSILON)).into(), ..whole };
+        let [whole, nudged] =
+            [whole, nudged].map(|it| GemmProblem { output: ElementType::F32, ..it });
+        for (target, computed, is_right) in [
+            ("gfx942", whole, true),
+            ("gfx942", nudged, false),
+            ("gfx1100", nudged, true),
+            ("gfx1100", whole.over_depth(0..135), false),
+            ("gfx1100", whole.block(0..2, 0..20, 0..29), false),
+        ] {
+            let device = Device::simulated_amd(target);
+            let known = KnownProduct::new(&device, context.queue(), &whole, false)?;
+            context.run(&known.buffers(), |planner| {
+                planner.product_by(&computed, Family::PLAIN.into());
+            })?;
+            assert_eq!(known.is_right()?, is_right, "{target}");
+        }
+        Ok(())
     }
 }

@@ -9,7 +9,6 @@ use super::run::Bindings;
 use crate::cache::Entry;
 use crate::driver::is_shortage;
 use crate::error::{Error, Result};
-use crate::kernels::gemm::Spec;
 use crate::kernels::{KernelSpec, Launch};
 use crate::problem::{GemmProblem, Precision};
 
@@ -36,8 +35,7 @@ impl Context {
 
     /// A built kernel may allow less than its device does, as is usual on Mali and Adreno.
     fn exceeded_limit(&self, launch: &Launch, program: &Entry) -> Result<Option<Box<Refusal>>> {
-        // These go past what NVIDIA's driver reports on purpose, and have been seen to run.
-        if matches!(launch.spec, KernelSpec::Gemm(Spec::Nvidia(_))) {
+        if launch.spec.vendor_kernel().is_some_and(|kernel| kernel.exceeds_reported_limits()) {
             return Ok(None);
         }
         let (queue, needed, device) = (self.queue(), launch.group_size, self.device());
@@ -59,7 +57,7 @@ impl Context {
 
     /// A vendor's kernel must have reproduced a known product on this device and driver.
     fn require_verdict(&self, spec: &KernelSpec) -> Result<()> {
-        let KernelSpec::Gemm(Spec::Nvidia(vendors)) = spec else { return Ok(()) };
+        let Some(vendors) = spec.vendor_kernel() else { return Ok(()) };
         let check = || match vendors.sample(self.device()) {
             Some((problem, launch)) => self.reproduces(&problem, &launch),
             None => Ok(false),
@@ -80,7 +78,12 @@ impl Context {
         let counter = &queue.allocate(self.0.counter.bytes())?;
         queue.clear(counter)?;
         // Its uploads wait, so a device that has already failed is not held against this kernel.
-        let known = KnownProduct::new(queue, problem, problem.precision == Precision::Split)?;
+        let known = KnownProduct::new(
+            self.device(),
+            queue,
+            problem,
+            problem.precision == Precision::Split,
+        )?;
         let bindings = Bindings { queue, operands: &known.buffers(), scratch: counter, counter };
         let queued = program.and_then(|program| self.launch(launch, &program, &bindings));
         // NVIDIA reports a kernel that faults as a lack of resources, but in every later wait.

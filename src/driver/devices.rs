@@ -168,6 +168,7 @@ pub(super) fn describe(platform: cl_platform_id, id: cl_device_id, index: usize)
             == u64::from(cl::CL_LOCAL),
         architecture: Architecture::Unknown,
         matrix_instructions: None,
+        has_2d_block_reads: has("cl_intel_subgroup_2d_block_io"),
         has_compiler: number(id, cl::CL_DEVICE_COMPILER_AVAILABLE) != 0,
         has_64_bit_integers: string(cl::CL_DEVICE_PROFILE) != "EMBEDDED_PROFILE"
             || has("cles_khr_int64"),

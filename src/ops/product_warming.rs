@@ -98,7 +98,8 @@ pub(super) fn covering_products(
 fn dense_samples(arithmetic: Arithmetic) -> Result<Vec<GemmProblem>> {
     let Arithmetic { element, precision } = arithmetic;
     let mut samples = Vec::new();
-    for sizes in [[1, 8, 8, 128], [1, 9, 9, 129], [1, 8, 1, 128], [1, 9, 1, 129]] {
+    // Only the last is wide enough for Intel's block reads.
+    for sizes in [[1, 8, 8, 128], [1, 9, 9, 129], [1, 8, 1, 128], [1, 9, 1, 129], [1, 32, 32, 32]] {
         for transposed in [[false, false], [false, true], [true, false], [true, true]] {
             for (output, aligned_buffers) in [element, element.scalar()]
                 .into_iter()
@@ -122,8 +123,12 @@ mod tests {
     #[test]
     fn the_samples_cover_whatever_is_selected_later() {
         let random = &mut fastrand::Rng::with_seed(3);
-        for device in [Device::simulated_hopper(), Device::simulated_gpu(), Device::simulated_cpu()]
-        {
+        for device in [
+            Device::simulated_hopper(),
+            Device::simulated_intel_xe2(),
+            Device::simulated_gpu(),
+            Device::simulated_cpu(),
+        ] {
             let selector = Selector::with_table(&device, &Table::for_device(&device), true);
             for (&element, fused) in
                 ElementType::ALL.iter().flat_map(|element| [(element, false), (element, true)])

@@ -46,13 +46,13 @@ const REGISTRY: &[Entry] = &[
     Entry {
         name: "AMD CDNA",
         serves: |device| matches!(device.architecture, AmdCdna(_)),
-        tables: &[tables::AMD_CDNA],
+        tables: &[tables::AMD_CDNA, tables::AMD_MFMA],
         is_measured: false,
     },
     Entry {
         name: "AMD RDNA",
         serves: |device| matches!(device.architecture, AmdRdna(_)),
-        tables: &[tables::AMD_RDNA],
+        tables: &[tables::AMD_RDNA, tables::AMD_WMMA],
         is_measured: false,
     },
     Entry {
@@ -64,13 +64,13 @@ const REGISTRY: &[Entry] = &[
     Entry {
         name: "Intel Xe2 or Xe-HPC",
         serves: |device| device.architecture == IntelXe2,
-        tables: &[tables::INTEL_XE],
+        tables: &[tables::INTEL_XE, tables::INTEL_XMX16],
         is_measured: false,
     },
     Entry {
         name: "Intel Xe",
         serves: |device| device.architecture == IntelXe,
-        tables: &[tables::INTEL_XE],
+        tables: &[tables::INTEL_XE, tables::INTEL_XMX8],
         is_measured: false,
     },
     Entry {

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::arithmetic::Arithmetic;
 use super::main_loop::{MainLoop, demand};
-use super::{direct, gemv, nvidia, packed, plain, tiled};
-use crate::capabilities::Device;
+use super::{direct, gemv, nvidia, packed, plain, tiled, units};
+use crate::capabilities::{Device, MatrixInstructions};
 use crate::element::ElementType;
 use crate::problem::GemmProblem;
 
@@ -22,6 +22,9 @@ pub enum Family {
     Gemv(gemv::Parameters),
     Mma(nvidia::MmaParameters),
     Wgmma(nvidia::WgmmaParameters),
+    Xmx(units::Parameters),
+    Wmma(units::Parameters),
+    Mfma(units::Parameters),
 }
 
 /// How to compute one product.
@@ -53,6 +56,7 @@ impl Family {
             Self::Gemv(parameters) => parameters,
             Self::Mma(parameters) => parameters,
             Self::Wgmma(parameters) => parameters,
+            Self::Xmx(parameters) | Self::Wmma(parameters) | Self::Mfma(parameters) => parameters,
         }
     }
 
@@ -65,6 +69,10 @@ impl Family {
     /// Why these parameters cannot run on a device, if they cannot.
     pub fn check(&self, device: &Device, arithmetic: Arithmetic) -> Result<(), String> {
         demand(device.supports(arithmetic.element), "the device has no f64")?;
+        demand(
+            self.instructions().is_none_or(|needed| device.matrix_instructions == Some(needed)),
+            "the device or its driver does not offer those matrix units",
+        )?;
         self.main_loop().check(device, arithmetic)
     }
 
@@ -80,7 +88,16 @@ impl Family {
 
     /// Whether it is written for one vendor's hardware.
     pub fn is_vendor_specific(&self) -> bool {
-        matches!(self, Self::Mma(_) | Self::Wgmma(_))
+        matches!(self, Self::Mma(_) | Self::Wgmma(_)) || self.instructions().is_some()
+    }
+
+    fn instructions(&self) -> Option<MatrixInstructions> {
+        match self {
+            Self::Xmx(_) => Some(MatrixInstructions::Xmx),
+            Self::Wmma(_) => Some(MatrixInstructions::Wmma),
+            Self::Mfma(_) => Some(MatrixInstructions::Mfma),
+            _ => None,
+        }
     }
 }
 

@@ -14,10 +14,13 @@ mod product;
 mod reduce;
 mod repack;
 pub mod tiled;
+pub mod units;
+mod vendor;
 
 pub use arithmetic::Arithmetic;
 pub use family::{Choice, Family};
 pub use product::plan_product;
+pub use vendor::VendorKernel;
 
 use super::{KernelSpec, Source};
 
@@ -51,6 +54,18 @@ specs!(
     Direct(direct),
     Gemv(gemv),
     Nvidia(nvidia),
+    Units(units),
     Reduce(reduce),
     Repack(repack)
 );
+
+impl KernelSpec {
+    /// The kernel, if it is for one vendor's hardware.
+    pub fn vendor_kernel(&self) -> Option<&dyn VendorKernel> {
+        match self {
+            Self::Gemm(Spec::Nvidia(spec)) => Some(spec),
+            Self::Gemm(Spec::Units(spec)) => Some(spec),
+            _ => None,
+        }
+    }
+}

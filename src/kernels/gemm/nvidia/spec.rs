@@ -10,6 +10,7 @@ use crate::kernels::gemm::arithmetic::Arithmetic;
 use crate::kernels::gemm::epilogue::Epilogue;
 use crate::kernels::gemm::main_loop::{Job, MainLoop};
 use crate::kernels::gemm::repack::Repack;
+use crate::kernels::gemm::vendor::VendorKernel;
 use crate::kernels::{Launch, Planner, Source, pieces};
 use crate::problem::{Band, GemmProblem, Operand, Precision, Slot};
 
@@ -152,10 +153,16 @@ impl Spec {
         }
         source
     }
+}
+
+impl VendorKernel for Spec {
+    fn exceeds_reported_limits(&self) -> bool {
+        true
+    }
 
     /// A dense product that crosses every edge of the kernel's tile and goes round its ring of
     /// stages, and its one launch. In split precision the operands are taken as already split.
-    pub fn sample(&self, device: &Device) -> Option<(GemmProblem, Launch)> {
+    fn sample(&self, device: &Device) -> Option<(GemmProblem, Launch)> {
         let Variant { epilogue, precision, k_major, .. } = self.variant;
         let (element, geometry) = (epilogue.input, self.unit.geometry());
         let (m, n) = (geometry.tile_m + 8, geometry.tile_n + 8);

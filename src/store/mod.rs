@@ -144,12 +144,15 @@ impl Store {
         }
         let mut written = self.replace(path, bytes);
         // Whoever clears the cache may take the directory or the temporary file from under us.
-        for _ in 0..3 {
+        for milliseconds in [10, 100, 1000] {
             match written.as_ref().map_err(io::Error::kind) {
                 Err(ErrorKind::NotFound) => {}
-                // Windows denies a name that is being deleted, or that a virus scanner has open.
-                Err(ErrorKind::PermissionDenied) if cfg!(windows) => {
-                    std::thread::sleep(std::time::Duration::from_millis(10));
+                // Windows denies a name that a virus scanner has open, or on some file systems any
+                // reader. A cause that lasts is waited for only once.
+                Err(ErrorKind::PermissionDenied)
+                    if cfg!(windows) && self.counts.failed_writes.load(Relaxed) == 0 =>
+                {
+                    std::thread::sleep(std::time::Duration::from_millis(milliseconds));
                 }
                 _ => break,
             }
@@ -195,8 +198,9 @@ impl Store {
         // The kernel stamps a write from a coarser clock than `load` does.
         let _ = temporary.as_file().set_modified(SystemTime::now());
         // On Windows `persist` fails on a long path, and while a reader has the old file open.
-        fs::rename(temporary.path(), path)?;
-        temporary.disable_cleanup(true);
+        let mut closed = temporary.into_temp_path();
+        fs::rename(&closed, path)?;
+        closed.disable_cleanup(true);
         Ok(())
     }
 

@@ -1,7 +1,13 @@
-//! Telling a file from a pipe or a device.
+//! Telling a file from a directory, a pipe or a device.
 
-use std::fs::File;
+use std::fs::{File, OpenOptions};
 use std::io;
+use std::path::Path;
+
+/// Of a directory, Windows would say only that access is denied.
+pub fn open(path: &Path, options: &OpenOptions) -> io::Result<File> {
+    if path.is_dir() { Err(io::ErrorKind::IsADirectory.into()) } else { options.open(path) }
+}
 
 #[cfg(not(windows))]
 pub fn is_regular(file: &File) -> io::Result<bool> {

@@ -7,7 +7,7 @@ use std::path::Path;
 use kilnblas::Element;
 use ndarray::{ArrayD, IxDyn, ShapeBuilder};
 
-use super::file_kind::is_regular;
+use super::file_kind::{is_regular, open};
 use super::header::{Header, fill};
 use crate::memory::zeros;
 use crate::outcome::{Outcome, about};
@@ -23,7 +23,7 @@ pub struct Input<'a> {
 impl<'a> Input<'a> {
     pub fn open(path: &'a Path) -> Outcome<Self> {
         about(path, || {
-            let mut file = File::open(path)?;
+            let mut file = open(path, File::options().read(true))?;
             let header = Header::read(&mut file)?;
             let axes = header.shape.len();
             if !(1..=3).contains(&axes) {

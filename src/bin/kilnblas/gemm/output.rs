@@ -7,7 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::NamedTempFile;
 
-use super::file_kind::is_regular;
+use super::file_kind::{is_regular, open};
 use crate::interruption;
 use crate::outcome::Outcome;
 
@@ -28,7 +28,7 @@ pub enum Output {
 impl Output {
     /// Finds out whether `path` can be written, before any time is spent, and changes nothing.
     pub fn check(path: &Path) -> Outcome<Self> {
-        let permissions = match File::options().write(true).open(path) {
+        let permissions = match open(path, File::options().write(true)) {
             Ok(file) if !is_regular(&file)? => return Ok(Self::Stream(file)),
             Ok(file) => Some(file.metadata()?.permissions()),
             Err(error) if error.kind() == ErrorKind::NotFound => None,

@@ -152,7 +152,14 @@ fn eight_processes_share_an_empty_cache_while_some_die_and_one_clears_it() {
     assert_eq!(dying.wait().unwrap().signal(), Some(libc::SIGKILL));
     for child in survivors {
         let report = Report::of(child);
-        assert!(report.driver["unknown_binaries"] == 0 && report.warnings.is_empty(), "{report:?}");
+        // Windows may deny a write to an entry that others keep busy, which costs only that write.
+        let is_denial = |line: &str| {
+            cfg!(windows) && line.starts_with("cannot store") && line.ends_with("(os error 5)")
+        };
+        assert!(
+            report.driver["unknown_binaries"] == 0 && report.warnings.lines().all(is_denial),
+            "{report:?}"
+        );
     }
     assert_eq!(sandbox.disk().verify().unwrap(), []);
     assert_eq!(job("multiply").checked().count("rejected"), 0);

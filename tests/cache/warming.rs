@@ -4,7 +4,7 @@ use fastrand::Rng;
 use kilnblas::{Activation, Context, ElementType, Gemm, GemmCl, Result, Side, Triangle, Vector};
 use ndarray::Array2;
 
-use crate::jobs::summary;
+use crate::jobs::{summary, tree};
 use crate::support::Sandbox;
 
 /// Enough for any operand below.
@@ -83,9 +83,11 @@ fn a_read_only_copy_of_a_warmed_directory_serves_every_shape() {
     let report = sandbox.job("warm").checked();
     assert_eq!(report.count("written"), sandbox.names().len() as u64);
     let copy = sandbox.path("elsewhere");
-    assert!(
-        sandbox.command("cp").arg("-r").arg(sandbox.cache()).arg(&copy).status().unwrap().success()
-    );
+    for path in tree(&sandbox.cache()).iter().filter(|path| path.is_file()) {
+        let to = copy.join(path.strip_prefix(sandbox.cache()).unwrap());
+        std::fs::create_dir_all(to.parent().unwrap()).unwrap();
+        std::fs::copy(path, to).unwrap();
+    }
     sandbox.disk().clear().unwrap();
     let job = sandbox.job("use").own_driver_cache().env("KILNBLAS_DISK_CACHE", "read-only");
     job.env("KILNBLAS_CACHE_DIR", copy).builds_nothing();

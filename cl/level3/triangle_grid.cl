@@ -1,7 +1,7 @@
 // B = alpha L B, or with SOLVE B = alpha L^-1 B by substitution, for a lower triangle L of at most
 // BLOCKS blocks of SIDE rows. Any strides.
 //
-// Work-groups take the strips of B's columns in turn, over all matrices. A group's SIDE x SIDE
+// Each work-group takes one strip of the columns of one matrix of B. Its SIDE x SIDE
 // work-items each own one row of every block and COLUMNS columns, SIDE apart. Step s finishes the
 // rows of block s, and adds their terms to the sums of the blocks below, which stay in registers.
 // Blocks are counted from s, so that those registers have constant indices.
@@ -55,60 +55,58 @@ KERNEL(SIDE * SIDE) ENTRY(TRIANGLE_PARAMETERS) {
     int item = get_local_id(0), y = item / 8 % SIDE, x = item % 8 + item / (8 * SIDE) * 8;
     int steps = (order + SIDE - 1) / SIDE;
     bool solve = flags & SOLVE;
-    long strips = (columns + STRIP - 1) / STRIP;
+    uint strips = (columns + STRIP - 1) / STRIP, matrix = (uint)get_group_id(0) / strips;
+    long left = (long)((uint)get_group_id(0) - matrix * strips) * STRIP;
 
-    for (long task = get_group_id(0); task < matrices * strips; task += get_num_groups(0)) {
-        long matrix = task / strips, left = (task - matrix * strips) * STRIP;
-        const global element_t* triangle = a + position(a_layout, matrix, 0, 0);
-        global element_t* strip = b + position(b_layout, matrix, 0, left);
-        int width = min(columns - left, (long)STRIP);
-        Number sums[BLOCKS][COLUMNS];
-        UNROLL for (int i = 0; i < BLOCKS * COLUMNS; i++) sums[i / COLUMNS][i % COLUMNS] = 0;
-        Share share = fetch(triangle, a_layout, strip, b_layout, order, width, flags, 0, y, x);
+    a += position(a_layout, matrix, 0, 0);
+    global element_t* strip = b + position(b_layout, matrix, 0, left);
+    int width = min(columns - left, (long)STRIP);
+    Number sums[BLOCKS][COLUMNS];
+    UNROLL for (int i = 0; i < BLOCKS * COLUMNS; i++) sums[i / COLUMNS][i % COLUMNS] = 0;
+    Share share = fetch(a, a_layout, strip, b_layout, order, width, flags, 0, y, x);
 
-        ROLLED for (int step = 0; step < steps; step++) {
+    ROLLED for (int step = 0; step < steps; step++) {
+        UNROLL for (int i = 0; i < BLOCKS; i++) {
+            l[(i * SIDE + y) * PITCH + x] = conjugate_if(flags & CONJUGATE, share.of_l[i]);
+        }
+        UNROLL for (int j = 0; j < COLUMNS; j++) {
+            Number value = share.of_b[j];
+            block_row[j * SIDE + x][y] = solve ? scale(alpha, value) - sums[0][j] : value;
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (solve && item < STRIP) substitute(l, block_row[item]);
+        // These loads are in flight during the products below. Any earlier, and they would take so
+        // many registers in f64 that only one work-group ran on a compute unit.
+        share = fetch(a, a_layout, strip, b_layout, order, width, flags, step + 1, y, x);
+        barrier(CLK_LOCAL_MEM_FENCE);
+
+        ROLLED for (int start = 0; start < SIDE; start += DEPTH) {
+            Number used[COLUMNS][DEPTH];
+            UNROLL for (int i = 0; i < COLUMNS * DEPTH; i++) {
+                used[i / DEPTH][i % DEPTH] = block_row[i / DEPTH * SIDE + x][start + i % DEPTH];
+            }
             UNROLL for (int i = 0; i < BLOCKS; i++) {
-                l[(i * SIDE + y) * PITCH + x] = conjugate_if(flags & CONJUGATE, share.of_l[i]);
-            }
-            UNROLL for (int j = 0; j < COLUMNS; j++) {
-                Number value = share.of_b[j];
-                block_row[j * SIDE + x][y] = solve ? scale(alpha, value) - sums[0][j] : value;
-            }
-            barrier(CLK_LOCAL_MEM_FENCE);
-            if (solve && item < STRIP) substitute(l, block_row[item]);
-            // These loads are in flight during the products below. Any earlier, and they would take so
-            // many registers in f64 that only one work-group ran on a compute unit.
-            share = fetch(triangle, a_layout, strip, b_layout, order, width, flags, step + 1, y, x);
-            barrier(CLK_LOCAL_MEM_FENCE);
-
-            ROLLED for (int start = 0; start < SIDE; start += DEPTH) {
-                Number used[COLUMNS][DEPTH];
-                UNROLL for (int i = 0; i < COLUMNS * DEPTH; i++) {
-                    used[i / DEPTH][i % DEPTH] = block_row[i / DEPTH * SIDE + x][start + i % DEPTH];
-                }
-                UNROLL for (int i = 0; i < BLOCKS; i++) {
-                    if (step + i >= steps) continue;
-                    UNROLL for (int k = 0; k < DEPTH; k++) {
-                        Number factor = l[(i * SIDE + y) * PITCH + start + k];
-                        // A zero of the diagonal block must not meet an infinity.
-                        if (i == 0 && start + k >= y) continue;
-                        UNROLL for (int j = 0; j < COLUMNS; j++) {
-                            sums[i][j] = multiply_add(factor, used[j][k], sums[i][j]);
-                        }
+                if (step + i >= steps) continue;
+                UNROLL for (int k = 0; k < DEPTH; k++) {
+                    Number factor = l[(i * SIDE + y) * PITCH + start + k];
+                    // A zero of the diagonal block must not meet an infinity.
+                    if (i == 0 && start + k >= y) continue;
+                    UNROLL for (int j = 0; j < COLUMNS; j++) {
+                        sums[i][j] = multiply_add(factor, used[j][k], sums[i][j]);
                     }
                 }
             }
-
-            UNROLL for (int j = 0; j < COLUMNS; j++) {
-                int row = step * SIDE + y, column = j * SIDE + x;
-                Number result = block_row[column][y];
-                if (!solve) result = scale(alpha, scale(l[y * PITCH + y], result) + sums[0][j]);
-                if (row < order && column < width) {
-                    store_element(strip + row * ROW_STRIDE(b_layout) + column * COLUMN_STRIDE(b_layout), result);
-                }
-                UNROLL for (int i = 0; i + 1 < BLOCKS; i++) sums[i][j] = sums[i + 1][j];
-            }
-            barrier(CLK_LOCAL_MEM_FENCE);
         }
+
+        UNROLL for (int j = 0; j < COLUMNS; j++) {
+            int row = step * SIDE + y, column = j * SIDE + x;
+            Number result = block_row[column][y];
+            if (!solve) result = scale(alpha, scale(l[y * PITCH + y], result) + sums[0][j]);
+            if (row < order && column < width) {
+                store_element(strip + row * ROW_STRIDE(b_layout) + column * COLUMN_STRIDE(b_layout), result);
+            }
+            UNROLL for (int i = 0; i + 1 < BLOCKS; i++) sums[i][j] = sums[i + 1][j];
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
     }
 }

@@ -39,6 +39,14 @@ impl Operand {
         Self { layout: self.layout.narrow(axis, range), ..self }
     }
 
+    /// The same elements with one axis, which is not empty, running backwards.
+    pub fn reversed(mut self, axis: usize) -> Self {
+        let extent = self.layout.shape[axis];
+        self.layout.offset = self.layout.narrow(axis, extent - 1..extent).offset;
+        self.layout.strides[axis] *= -1;
+        self
+    }
+
     /// The rows before `index`, and those from it on.
     pub fn split_rows(self, index: usize) -> [Self; 2] {
         [self.narrow(1, 0..index), self.narrow(1, index..self.layout.shape[1])]

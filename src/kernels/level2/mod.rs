@@ -1,10 +1,12 @@
 //! The kernels of level 2, apart from GEMV.
 
+mod dense_solve;
 mod product;
 mod stored_matrix;
 mod triangular;
 mod update;
 
+pub use dense_solve::DenseSolve;
 pub use product::{Form, MatrixVector};
 pub use stored_matrix::StoredMatrix;
 pub use triangular::Triangular;
@@ -18,6 +20,7 @@ pub enum Spec {
     Tiles(Shape),
     Collect(Shape),
     Substitute(Shape),
+    SolveStep(Shape),
     Update(Shape),
 }
 
@@ -33,6 +36,7 @@ impl Spec {
             Self::Tiles(shape) => product::tiles_source(shape),
             Self::Collect(shape) => product::collect_source(shape),
             Self::Substitute(shape) => triangular::source(shape),
+            Self::SolveStep(shape) => dense_solve::source(shape),
             Self::Update(shape) => update::source(shape),
         }
     }

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use crate::kernels::level1::Shape;
 use crate::kernels::{Launch, Planner};
-use crate::problem::{Slot, Structure};
+use crate::layout::Layout;
+use crate::problem::{Operand, Slot, Structure};
 
 /// A matrix in full, band or packed storage. Its lines are its rows, or its columns if those lie
 /// nearer together in memory.
@@ -67,6 +68,19 @@ impl StoredMatrix {
         let (lowest, highest) =
             (self.lowest.max(1 - self.count as i64), self.highest.min(self.columns as i64 - 1));
         (highest - lowest + 1).max(0) as usize
+    }
+
+    /// The square that holds a triangle, if it has all its diagonals and constant strides.
+    pub(super) fn whole_triangle(&self) -> Option<Operand> {
+        let layout = Layout {
+            offset: self.offset.try_into().ok()?,
+            shape: [1, self.count, self.columns],
+            strides: [0, self.line_stride as isize, self.stride as isize],
+            conjugate: self.conjugate,
+        };
+        let square = Operand { slot: self.slot, layout };
+        (self.growth == 0 && self.diagonals() == self.count)
+            .then(|| if self.transposed { square.transposed() } else { square })
     }
 
     /// Keeps some rows and columns of the matrix.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Form, MatrixVector, Spec, StoredMatrix, source_with_stored_matrix};
+use super::{DenseSolve, Form, MatrixVector, Spec, StoredMatrix, source_with_stored_matrix};
 use crate::element::ElementType;
 use crate::kernels::level1::{Map, Shape, flags};
 use crate::kernels::{Launch, Planner, Source, pieces};
@@ -47,7 +47,19 @@ impl Triangular {
 impl Planner<'_> {
     /// `x = A⁻¹ x`.
     pub fn triangular_solve(&mut self, problem: &Triangular) {
-        self.in_place(problem, false);
+        let Triangular { element, a, triangle, unit_diagonal, x } = *problem;
+        let (alpha, x) = (1.0.into(), x.transposed());
+        let dense = a.whole_triangle().map(|a| DenseSolve {
+            element,
+            alpha,
+            a,
+            triangle,
+            unit_diagonal,
+            x,
+        });
+        if !dense.is_some_and(|solve| self.try_dense_solve(&solve)) {
+            self.in_place(problem, false);
+        }
     }
 
     /// `x = A x`.

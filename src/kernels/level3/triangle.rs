@@ -113,7 +113,7 @@ impl TriangleKernel {
         // Read backwards, an upper triangle is a lower one.
         let (a, b) = match a.triangle {
             Triangle::Lower => (a.square, b),
-            Triangle::Upper => (reversed(reversed(a.square, 1), 2), reversed(b, 1)),
+            Triangle::Upper => (a.square.reversed(1).reversed(2), b.reversed(1)),
         };
         let (groups, work_items, last_argument) = match self.shape {
             Shape::Vectors { width } => {
@@ -127,10 +127,14 @@ impl TriangleKernel {
             }
             Shape::Columns { order: most } => {
                 let team = order.max(b_columns).max(4).min(most).next_power_of_two();
-                ((matrices * b_columns.div_ceil(team)).div_ceil(most / team), most, Some(team))
+                (
+                    (matrices * b_columns.div_ceil(team)).div_ceil(most / team).min(1 << 20),
+                    most,
+                    Some(team),
+                )
             }
         };
-        let launch = Launch::new(*self, groups.min(1 << 20), work_items)
+        let launch = Launch::new(*self, groups, work_items)
             .operand(&a)
             .operand(&b)
             .value(matrices as i64)
@@ -144,14 +148,6 @@ impl TriangleKernel {
             ]));
         last_argument.into_iter().fold(launch, |launch, count| launch.value(count as i32))
     }
-}
-
-/// The same elements with one axis, which is not empty, running backwards.
-fn reversed(mut operand: Operand, axis: usize) -> Operand {
-    let extent = operand.layout.shape[axis];
-    operand.layout.offset = operand.layout.narrow(axis, extent - 1..extent).offset;
-    operand.layout.strides[axis] *= -1;
-    operand
 }
 
 #[cfg(test)]

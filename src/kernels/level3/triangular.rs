@@ -4,6 +4,7 @@ use num_complex::Complex64;
 
 use super::triangle::{Action, TriangleKernel, TriangleProblem};
 use crate::kernels::Planner;
+use crate::kernels::level2::DenseSolve;
 use crate::problem::Triangle;
 
 const ZERO: Complex64 = Complex64::ZERO;
@@ -15,6 +16,11 @@ impl Planner<'_> {
         let TriangleProblem { element, alpha, a, b, .. } = *problem;
         if alpha == ZERO || b.layout.is_empty() {
             return self.multiply(element, (ZERO, a.square, b), (ZERO, b), None);
+        }
+        let (triangle, unit_diagonal) = (a.triangle, problem.unit_diagonal);
+        let solve = DenseSolve { element, alpha, a: a.square, triangle, unit_diagonal, x: b };
+        if problem.action == Action::Solve && self.try_dense_solve(&solve) {
+            return;
         }
         self.apply_in_blocks(problem, &TriangleKernel::choose(self, element, a.order()));
     }

@@ -25,6 +25,15 @@ impl Context {
         with_element!(element, T => self.warm_structured::<<T as Element>::Scalar>(progress))
     }
 
+    /// The kernels that `trsv_batched` and `trsm` share with `trsv`, whose choice the order decides.
+    pub(crate) fn warm_dense_solves<T: BlasElement>(&self) -> Result<()> {
+        [1, 64].into_iter().try_for_each(|order| {
+            let a = Matrix::<T>::zeros(self, [order; 2])?;
+            let triangle = a.view().triangular(Triangle::Lower)?.unit_diagonal();
+            self.trsv_batched(triangle, &mut Matrix::zeros(self, [1, order])?)
+        })
+    }
+
     fn warm_structured<T: BlasElement>(
         &self,
         progress: &mut dyn FnMut(usize, usize),
@@ -46,6 +55,7 @@ impl Context {
                 (true, &tiles),
                 (true, &|| self.symv(T::one(), symmetric, &x, T::one(), &mut output()?)),
                 (true, &|| self.trsv(triangular, &mut output()?)),
+                (true, &|| self.warm_dense_solves::<T>()),
                 (true, &|| self.ger(T::one(), &x, &x, output()?.view_mut().into_column())),
             ],
             progress,

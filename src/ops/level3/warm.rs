@@ -47,6 +47,7 @@ impl Context {
             self.trmm(Side::Left, one, a.triangular(Triangle::Lower)?, &mut c)?;
             self.syrk(one, a, one, c.hermitian(Triangle::Lower)?)?;
         }
+        self.warm_dense_solves::<T::Scalar>()?;
         let mut call = Call::new(self);
         let number = call.operand("c", c.view().block(..1, ..1)?)?;
         let product = SymmetricProduct {

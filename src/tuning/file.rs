@@ -1,6 +1,6 @@
 //! The tuning file and its extra file, as `cache-format.md` specifies them.
 //!
-//! Release 0.1.0 refuses a whole file for one record that it does not know, so such records are
+//! The first release refuses a whole file for one record that it does not know, so such records are
 //! kept in the extra file, which it never opens.
 
 use std::fs::{self, File};

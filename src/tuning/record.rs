@@ -54,7 +54,7 @@ impl Record {
         Ok(ShapeClass::of(&problem.normalised()?))
     }
 
-    /// Whether release 0.1.0 knows its type, its family and that family's parameters.
+    /// Whether the first release knows its type, its family and that family's parameters.
     pub(super) fn suits_first_release(&self) -> bool {
         const TYPES: [&str; 8] = ["f16", "bf16", "f32", "tf32", "split", "f64", "c32", "c64"];
         let family = self.kernel.get_ref();

@@ -291,6 +291,9 @@ fn the_kernels_with_no_local_memory() {
 
 /// Each of the mobile GPUs' kernels in every layout, and the narrowest with every epilogue.
 fn check_mobile_kernels(name: &str) {
+    if is_refused(arithmetic(name).element) {
+        return;
+    }
     let mut checked = Vec::new();
     for device in [Device::simulated_mali(), Device::simulated_adreno()] {
         let device = Device { has_f64: true, ..device };

@@ -2,8 +2,8 @@
 
 use kilnblas::{BlasElement, Precision, Vector};
 
-use super::session::{Session, compare, unchanged};
 use super::step::Step;
+use super::tester::{Tester, compare, unchanged};
 use crate::arguments::{Shape, Transpose};
 use crate::bench::case::{Case, Op};
 use crate::bench::check::Coverage;
@@ -60,12 +60,12 @@ pub fn product_steps<T: Number>() -> Vec<Step> {
 }
 
 fn step<T: Number>(name: &str, op: Op, shapes: Shapes, build: Build<T>, host: bool) -> Step {
-    Step::new::<T>(name, move |session| {
+    Step::new::<T>(name, move |tester| {
         let [nn, nt, tn, tt] = [(false, false), (false, true), (true, false), (true, true)]
             .map(|(a, b)| Transpose { a, b });
         let mut cases = Vec::new();
-        for shape in session.inputs(shapes.0, shapes.1) {
-            for transpose in session.inputs(&[nn, tt], &[nt, tn]) {
+        for shape in tester.inputs(shapes.0, shapes.1) {
+            for transpose in tester.inputs(&[nn, tt], &[nt, tn]) {
                 let (shape, transpose) = (op.sizes(shape)?, op.options(transpose));
                 let (precision, data) = (Precision::Ieee, Distribution::Normal);
                 let case = Case { op, element: T::TYPE, shape, transpose, precision, data };
@@ -74,12 +74,12 @@ fn step<T: Number>(name: &str, op: Op, shapes: Shapes, build: Build<T>, host: bo
                 }
             }
         }
-        cases.iter().try_for_each(|case| run(session, case, build, host))
+        cases.iter().try_for_each(|case| run(tester, case, build, host))
     })
 }
 
-fn run<T: Number>(session: &mut Session, case: &Case, build: Build<T>, host: bool) -> Outcome {
-    let context = session.context;
+fn run<T: Number>(tester: &mut Tester, case: &Case, build: Build<T>, host: bool) -> Outcome {
+    let context = tester.context;
     let routine = build(case, &mut Pool::new(u64::MAX))?.ok_or("there is no such routine")?;
     let (before, inputs) = routine.operands().split_last().ok_or("the routine has no output")?;
     let mut right = unchanged(before);
@@ -87,8 +87,8 @@ fn run<T: Number>(session: &mut Session, case: &Case, build: Build<T>, host: boo
         right[sample.index] = sample;
     }
     // Host arrays may be cut into tiles, for which other families are chosen.
-    let family = session.family_for(case)?.filter(|_| !host);
-    session.announce_by(
+    let family = tester.family_for(case)?.filter(|_| !host);
+    tester.announce_by(
         family.as_ref(),
         format_args!("shape {}, transpose {}", case.shape, case.transpose),
     )?;

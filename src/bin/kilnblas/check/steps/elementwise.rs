@@ -2,8 +2,8 @@
 
 use kilnblas::{Batch, BlasElement, Complex32, Complex64, Context, Element, View, bf16, f16};
 
-use super::session::{Session, alpha_and_beta, compare, compare_sums};
 use super::step::Step;
+use super::tester::{Tester, alpha_and_beta, compare, compare_sums};
 use crate::bench::check::Sample;
 use crate::bench::number::Number;
 use crate::outcome::Outcome;
@@ -65,20 +65,20 @@ pub fn half_steps() -> Vec<Step> {
 }
 
 fn step<T: Number<Scalar: Number>>(name: &str, call: Call<T>, formula: Formula) -> Step {
-    Step::new::<T>(name, move |session| {
-        let shapes = session.inputs(&[[2, 37, 75]], &[[1, 1, 1], [1, 256, 384]]);
+    Step::new::<T>(name, move |tester| {
+        let shapes = tester.inputs(&[[2, 37, 75]], &[[1, 1, 1], [1, 256, 384]]);
         for (shape @ [count, m, n], transposed) in
             shapes.into_iter().flat_map(|shape| [(shape, false), (shape, true)])
         {
             let (a, a_values) =
-                session.random::<T, 3>(0, if transposed { [count, n, m] } else { shape })?;
-            let (mut b, b_values) = session.random::<T, 3>(1, shape)?;
-            let (mut c, c_values) = session.random::<T, 3>(2, shape)?;
+                tester.random::<T, 3>(0, if transposed { [count, n, m] } else { shape })?;
+            let (mut b, b_values) = tester.random::<T, 3>(1, shape)?;
+            let (mut c, c_values) = tester.random::<T, 3>(2, shape)?;
             let factors = alpha_and_beta::<T::Scalar>();
             let form = if transposed { "transposed" } else { "as it is" };
-            session.announce(format_args!("shape {count}@{m}x{n}, A {form}"))?;
+            tester.announce(format_args!("shape {count}@{m}x{n}, A {form}"))?;
             let a = if transposed { a.view().t() } else { a.view() };
-            call(session.context, factors, a, &mut b, &mut c)?;
+            call(tester.context, factors, a, &mut b, &mut c)?;
             compare_sums(&c.to_vec()?, |at| {
                 let in_a =
                     if transposed { at - at % (m * n) + at % n * m + at / n % m } else { at };
@@ -93,10 +93,10 @@ fn step<T: Number<Scalar: Number>>(name: &str, call: Call<T>, formula: Formula) 
 pub fn conversion_steps() -> Vec<Step> {
     macro_rules! steps {
         ($($from:ty: [$($quick:ty),*], [$($more:ty),*];)*) => {
-            vec![$(Step::new::<$from>("convert", |session| {
-                $(convert::<$from, $quick>(session)?;)*
-                $(if !session.quick {
-                    convert::<$from, $more>(session)?;
+            vec![$(Step::new::<$from>("convert", |tester| {
+                $(convert::<$from, $quick>(tester)?;)*
+                $(if !tester.quick {
+                    convert::<$from, $more>(tester)?;
                 })*
                 Ok(())
             })),*]
@@ -112,15 +112,15 @@ pub fn conversion_steps() -> Vec<Step> {
     }
 }
 
-fn convert<T: Number, U: Number>(session: &mut Session) -> Outcome {
+fn convert<T: Number, U: Number>(tester: &mut Tester) -> Outcome {
     const LENGTH: usize = 1003;
-    if !session.context.device().supports(U::TYPE) {
+    if !tester.context.device().supports(U::TYPE) {
         return Ok(());
     }
-    let (from, values) = session.random::<T, 1>(0, [LENGTH])?;
-    let (mut to, _) = session.random::<U, 1>(1, [LENGTH])?;
-    session.announce(format_args!("{LENGTH} elements, to {}", U::TYPE))?;
-    session.context.convert(&from, &mut to)?;
+    let (from, values) = tester.random::<T, 1>(0, [LENGTH])?;
+    let (mut to, _) = tester.random::<U, 1>(1, [LENGTH])?;
+    tester.announce(format_args!("{LENGTH} elements, to {}", U::TYPE))?;
+    tester.context.convert(&from, &mut to)?;
     // The host may round twice on the way to a half type, so the error is held to the nearest's.
     let nearest = |(index, &value): (usize, &Complex64)| Sample {
         index,
@@ -130,12 +130,12 @@ fn convert<T: Number, U: Number>(session: &mut Session) -> Outcome {
     compare(&to.to_vec()?, &values.iter().enumerate().map(nearest).collect::<Vec<_>>())
 }
 
-pub fn geru<T: Number + BlasElement>(session: &mut Session) -> Outcome {
+pub fn geru<T: Number + BlasElement>(tester: &mut Tester) -> Outcome {
     let ([m, n], [alpha, _]) = ([77, 163], alpha_and_beta::<T>());
-    let ((x, x_values), (y, y_values)) = (session.random::<T, 1>(0, [m])?, session.random(1, [n])?);
-    let (mut a, old) = session.random(2, [m, n])?;
-    session.announce(format_args!("shape {m}x{n}"))?;
-    session.context.ger(alpha, &x, &y, &mut a)?;
+    let ((x, x_values), (y, y_values)) = (tester.random::<T, 1>(0, [m])?, tester.random(1, [n])?);
+    let (mut a, old) = tester.random(2, [m, n])?;
+    tester.announce(format_args!("shape {m}x{n}"))?;
+    tester.context.ger(alpha, &x, &y, &mut a)?;
     compare_sums(&a.to_vec()?, |at| {
         [alpha.to_wide() * x_values[at / n] * y_values[at % n], old[at]]
     })

@@ -1,15 +1,15 @@
 //! The list of steps. Each checks one routine or family in one type.
 //!
-//! A new routine joins as a function of a [`Session`], and a row in [`routines`].
+//! A new routine joins as a function of a [`Tester`], and a row in [`routines`].
 
 mod blas;
 mod elementwise;
 mod products;
 mod reductions;
 mod rotations;
-mod session;
 mod speed;
 mod step;
+mod tester;
 
 pub use step::Step;
 
@@ -17,7 +17,7 @@ use kilnblas::{BlasElement, Complex32, Complex64, Context, RealElement, bf16, f1
 
 use crate::bench::number::Number;
 #[cfg(doc)]
-use session::Session;
+use tester::Tester;
 
 /// The families come first, so that the routines run as they will from now on, after any ban.
 pub fn all(context: &Context) -> Vec<Step> {
@@ -56,8 +56,8 @@ fn in_blas_type<T: Number + BlasElement<Real: Number>>() -> Vec<Step> {
     steps.extend([
         Step::new::<T>("rotg", rotations::rotg::<T>),
         Step::new::<T>("sum", reductions::sum::<T>),
-        Step::new::<T>("row_sums", |session| reductions::line_sums::<T>(session, true)),
-        Step::new::<T>("column_sums", |session| reductions::line_sums::<T>(session, false)),
+        Step::new::<T>("row_sums", |tester| reductions::line_sums::<T>(tester, true)),
+        Step::new::<T>("column_sums", |tester| reductions::line_sums::<T>(tester, false)),
     ]);
     if T::TYPE.is_complex() {
         steps.push(Step::new::<T>("dotu", reductions::dotu::<T>));
@@ -71,8 +71,8 @@ fn in_real_type<T: Number + RealElement>() -> Vec<Step> {
     steps.extend([
         Step::new::<T>("rotm", rotations::rotm::<T>),
         Step::new::<T>("rotmg", rotations::rotmg::<T>),
-        Step::new::<T>("min", |session| reductions::extreme::<T>(session, true)),
-        Step::new::<T>("max", |session| reductions::extreme::<T>(session, false)),
+        Step::new::<T>("min", |tester| reductions::extreme::<T>(tester, true)),
+        Step::new::<T>("max", |tester| reductions::extreme::<T>(tester, false)),
     ]);
     steps
 }

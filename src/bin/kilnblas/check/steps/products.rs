@@ -8,8 +8,8 @@ use kilnblas::{
 };
 use num_traits::Zero;
 
-use super::session::{Session, alpha_and_beta, compare, random, unchanged};
 use super::step::Step;
+use super::tester::{Tester, alpha_and_beta, compare, random, unchanged};
 use crate::arguments::{Shape, Transpose};
 use crate::bench::check::Sample;
 use crate::bench::number::Number;
@@ -73,9 +73,9 @@ const MORE: [Product; 8] = [
 pub fn family_step(family: KernelFamily) -> Step {
     fn in_type<T: Number<Scalar: Number>>(family: KernelFamily) -> Step {
         let subject = Subject::family(&family);
-        let step = Step::new::<T>("gemm", move |session| {
-            let products = session.inputs(&QUICK, &MORE);
-            products.into_iter().try_for_each(|product| by_family::<T>(session, product, &family))
+        let step = Step::new::<T>("gemm", move |tester| {
+            let products = tester.inputs(&QUICK, &MORE);
+            products.into_iter().try_for_each(|product| by_family::<T>(tester, product, &family))
         });
         step.about(subject)
     }
@@ -90,38 +90,36 @@ pub fn family_step(family: KernelFamily) -> Step {
     }
 }
 
-pub fn fused<T: Number<Scalar: Number>>(session: &mut Session) -> Outcome {
-    FUSED.iter().try_for_each(|product| product.check::<T, T>(session, None).map(drop))
+pub fn fused<T: Number<Scalar: Number>>(tester: &mut Tester) -> Outcome {
+    FUSED.iter().try_for_each(|product| product.check::<T, T>(tester, None).map(drop))
 }
 
 /// Products of the half types into f32.
 pub fn wide_output_steps() -> Vec<Step> {
     vec![
-        Step::new::<f16>("gemm_f32", |session| QUICK[0].check::<f16, f32>(session, None).map(drop)),
-        Step::new::<bf16>("gemm_f32", |session| {
-            QUICK[0].check::<bf16, f32>(session, None).map(drop)
-        }),
+        Step::new::<f16>("gemm_f32", |tester| QUICK[0].check::<f16, f32>(tester, None).map(drop)),
+        Step::new::<bf16>("gemm_f32", |tester| QUICK[0].check::<bf16, f32>(tester, None).map(drop)),
     ]
 }
 
 fn by_family<T: Number<Scalar: Number>>(
-    session: &mut Session,
+    tester: &mut Tester,
     product: Product,
     family: &KernelFamily,
 ) -> Outcome {
     let [count, m, _, k] = product.sizes;
     // A family for GEMV takes only one column.
     for product in [product, Product { sizes: [count, m, 1, k], ..product }] {
-        match product.check::<T, T>(session, Some(family)) {
+        match product.check::<T, T>(tester, Some(family)) {
             Ok(false) => continue,
             Err(error) if error.downcast_ref().is_some_and(is_past_a_limit) => {
-                session.refused(error)
+                tester.refused(error)
             }
             other => _ = other?,
         }
         return Ok(());
     }
-    session.refused("the family takes no such product on this device and driver");
+    tester.refused("the family takes no such product on this device and driver");
     Ok(())
 }
 
@@ -184,10 +182,10 @@ impl Product {
     /// Returns false if the family does not take the product.
     fn check<T: Number<Scalar: Number>, C: Number + OutputOf<T>>(
         &self,
-        session: &mut Session,
+        tester: &mut Tester,
         family: Option<&KernelFamily>,
     ) -> Outcome<bool> {
-        let ([count, m, n, k], [p, q], context) = (self.sizes, PERIODS, session.context);
+        let ([count, m, n, k], [p, q], context) = (self.sizes, PERIODS, tester.context);
         let (rows, columns) = (random::<T>(0, &[p, k])?, random::<T>(1, &[q, k])?);
         let (old, biases) = (random::<C>(2, &[p, q])?, random::<C>(3, &[q])?);
         let a = Placement::new([count, m, k], self.transpose.a, self.aligned);
@@ -215,7 +213,7 @@ impl Product {
             Form::Fused(activation) => scaled.bias(&bias).activation(activation),
         };
         let output = c_array.strided_mut(c.offset, c.shape, c.signed_strides())?;
-        session.announce_by(family, self)?;
+        tester.announce_by(family, self)?;
         let is_taken = match family {
             Some(family) => family.run(context, &gemm, output)?,
             None => gemm.run(context, output).map(|()| true)?,

@@ -2,7 +2,7 @@
 
 use kilnblas::{BlasElement, Complex64, Context, DeviceArray, RealElement, Vector};
 
-use super::session::{Session, compare, compare_sums};
+use super::tester::{Tester, compare, compare_sums};
 use crate::bench::check::Sample;
 use crate::bench::number::Number;
 use crate::outcome::Outcome;
@@ -22,13 +22,13 @@ fn compare_closely<T: Number>(found: &[T], right: &[Complex64]) -> Outcome {
     compare(found, &right.iter().enumerate().map(sample).collect::<Vec<_>>())
 }
 
-pub fn rotg<T: Number + BlasElement<Real: Number>>(session: &mut Session) -> Outcome {
-    let context = session.context;
+pub fn rotg<T: Number + BlasElement<Real: Number>>(tester: &mut Tester) -> Outcome {
+    let context = tester.context;
     for pair in [[(4.0, 1.0), (-3.0, 2.0)], [(0.5, -2.0), (-7.0, 0.25)]] {
         let [f, g] = pair.map(|(re, im)| T::from_wide(Complex64::new(re, im)).to_wide());
         let (mut a, mut b) = (number::<T>(context, f)?, number::<T>(context, g)?);
         let (mut c, mut s) = (number::<T::Real>(context, 9.0)?, number::<T>(context, 9.0)?);
-        session.announce(format_args!("a = {f}, b = {g}; the elements are r, c and s"))?;
+        tester.announce(format_args!("a = {f}, b = {g}; the elements are r, c and s"))?;
         context.rotg(&mut a, &mut b, &mut c, &mut s)?;
         let leader = if T::TYPE.is_complex() || f.norm() > g.norm() { f } else { g };
         let r = leader / leader.norm() * f.norm().hypot(g.norm());
@@ -38,14 +38,14 @@ pub fn rotg<T: Number + BlasElement<Real: Number>>(session: &mut Session) -> Out
     Ok(())
 }
 
-pub fn rotmg<T: Number + RealElement>(session: &mut Session) -> Outcome {
+pub fn rotmg<T: Number + RealElement>(tester: &mut Tester) -> Outcome {
     const UNWRITTEN: f64 = 9.0;
-    let context = session.context;
+    let context = tester.context;
     for [d1, d2, x1, y1] in [[2.0, 0.5, 3.0, -1.5], [0.5, 3.0, 1.25, 2.0_f64]] {
         let (mut first, mut second) = (number::<T>(context, d1)?, number::<T>(context, d2)?);
         let (mut x, y) = (number::<T>(context, x1)?, number::<T>(context, y1)?);
         let mut param = Vector::from_slice(context, [5], &[T::from_wide(UNWRITTEN.into()); 5])?;
-        session.announce(format_args!(
+        tester.announce(format_args!(
             "d1 = {d1}, d2 = {d2}, x1 = {x1}, y1 = {y1}; the elements are d1, d2, x1 and param"
         ))?;
         context.rotmg(&mut first, &mut second, &mut x, &y, &mut param)?;
@@ -63,7 +63,7 @@ pub fn rotmg<T: Number + RealElement>(session: &mut Session) -> Outcome {
     Ok(())
 }
 
-pub fn rotm<T: Number + RealElement>(session: &mut Session) -> Outcome {
+pub fn rotm<T: Number + RealElement>(tester: &mut Tester) -> Outcome {
     const LENGTH: usize = 1003;
     let stored @ [h11, h21, h12, h22] = [0.5, -1.25, 2.0, 0.75];
     for (form, h) in [
@@ -73,11 +73,11 @@ pub fn rotm<T: Number + RealElement>(session: &mut Session) -> Outcome {
         (-2.0, [[1.0, 0.0], [0.0, 1.0]]),
     ] {
         let param = [form].into_iter().chain(stored).map(|value: f64| T::from_wide(value.into()));
-        let param = Vector::from_slice(session.context, [5], &param.collect::<Vec<_>>())?;
-        let (mut x, old_x) = session.random::<T, 1>(0, [LENGTH])?;
-        let (mut y, old_y) = session.random::<T, 1>(1, [LENGTH])?;
-        session.announce(format_args!("{LENGTH} elements, form {form}"))?;
-        session.context.rotm(&mut x, &mut y, &param)?;
+        let param = Vector::from_slice(tester.context, [5], &param.collect::<Vec<_>>())?;
+        let (mut x, old_x) = tester.random::<T, 1>(0, [LENGTH])?;
+        let (mut y, old_y) = tester.random::<T, 1>(1, [LENGTH])?;
+        tester.announce(format_args!("{LENGTH} elements, form {form}"))?;
+        tester.context.rotm(&mut x, &mut y, &param)?;
         for (found, [of_x, of_y]) in [x, y].iter().zip(h) {
             compare_sums(&found.to_vec()?, |at| [of_x * old_x[at], of_y * old_y[at]])?;
         }

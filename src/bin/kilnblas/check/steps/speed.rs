@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use kilnblas::{Device, Precision, f16};
 
-use super::session::Session;
 use super::step::Step;
+use super::tester::Tester;
 use crate::arguments::{Shape, Transpose};
 use crate::bench::case::{Case, Op};
 use crate::bench::contestant::{self, Copies};
@@ -39,37 +39,32 @@ fn room<T>(device: &Device) -> usize {
     bytes as usize / size_of::<T>()
 }
 
-fn gemm<T: Number>(session: &mut Session) -> Outcome {
-    let most = room::<T>(session.context.device());
+fn gemm<T: Number>(tester: &mut Tester) -> Outcome {
+    let most = room::<T>(tester.context.device());
     for size in [256, 512, 1024, 2048, 4096].into_iter().filter(|size| size * size <= most) {
-        if measure(session, Op::Gemm, Shape::cube(size), product::build::<T>)? > LONG_ENOUGH {
+        if measure(tester, Op::Gemm, Shape::cube(size), product::build::<T>)? > LONG_ENOUGH {
             break;
         }
     }
     Ok(())
 }
 
-fn copy(session: &mut Session) -> Outcome {
+fn copy(tester: &mut Tester) -> Outcome {
     let op = Op::Routine(Named::all().find(|named| named.name() == "copy").ok_or("no copy")?);
-    let shape = op.sizes(Shape::cube(room::<f32>(session.context.device())))?;
-    measure(session, op, shape, routines::build::<f32>).map(drop)
+    let shape = op.sizes(Shape::cube(room::<f32>(tester.context.device())))?;
+    measure(tester, op, shape, routines::build::<f32>).map(drop)
 }
 
 /// Records the rate of a call whose answer is right, and returns its seconds.
-fn measure<T: Number>(
-    session: &mut Session,
-    op: Op,
-    shape: Shape,
-    build: Build<T>,
-) -> Outcome<f64> {
+fn measure<T: Number>(tester: &mut Tester, op: Op, shape: Shape, build: Build<T>) -> Outcome<f64> {
     let (transpose, precision) = (Transpose::default(), Precision::Ieee);
     let data = if op == Op::Gemm { Distribution::Normal } else { Distribution::Positive };
     let case = Case { op, element: T::TYPE, shape, transpose, precision, data };
     let routine = build(&case, &mut Pool::new(u64::MAX))?.ok_or("there is no such routine")?;
-    let family = session.family_for(&case)?;
-    session.announce_by(family.as_ref(), format_args!("{}, shape {shape}", word(&op)))?;
+    let family = tester.family_for(&case)?;
+    tester.announce_by(family.as_ref(), format_args!("{}, shape {shape}", word(&op)))?;
     let mut copies = Copies::new();
-    let ours = contestant::kilnblas(session.context, routine.as_ref(), &mut copies, false);
+    let ours = contestant::kilnblas(tester.context, routine.as_ref(), &mut copies, false);
     let measurement = race(vec![(Library::Kilnblas, ours)], routine.as_ref(), BUDGET).remove(0).1?;
     if let Some(fault) = measurement.verdict.fault {
         return Err(fault.into());
@@ -79,6 +74,6 @@ fn measure<T: Number>(
         Work::Bytes(bytes) => (bytes, "GB/s"),
     };
     let rate = amount / measurement.seconds / 1e9;
-    session.measured(Rate { op: word(&op), shape: shape.to_string(), rate, unit: unit.into() });
+    tester.measured(Rate { op: word(&op), shape: shape.to_string(), rate, unit: unit.into() });
     Ok(measurement.seconds)
 }

@@ -2,11 +2,11 @@
 
 use kilnblas::{Context, Device, Element, ElementType};
 
-use super::session::Session;
+use super::tester::Tester;
 use crate::check::messages::{Finding, Subject};
 use crate::outcome::Outcome;
 
-type Body = dyn Fn(&mut Session) -> Outcome;
+type Body = dyn Fn(&mut Tester) -> Outcome;
 
 pub struct Step {
     pub subject: Subject,
@@ -19,7 +19,7 @@ pub struct Step {
 impl Step {
     pub(super) fn new<T: Element>(
         name: &str,
-        body: impl Fn(&mut Session) -> Outcome + 'static,
+        body: impl Fn(&mut Tester) -> Outcome + 'static,
     ) -> Self {
         let (subject, body) = (Subject::routine(name, T::TYPE), Box::new(body));
         Self { subject, element: T::TYPE, other: T::TYPE, body }
@@ -38,8 +38,8 @@ impl Step {
     }
 
     pub fn run(&self, context: &Context, quick: bool) -> Finding {
-        let mut session = Session::new(context, quick);
-        let outcome = (self.body)(&mut session);
-        session.conclude(outcome)
+        let mut tester = Tester::new(context, quick);
+        let outcome = (self.body)(&mut tester);
+        tester.conclude(outcome)
     }
 }

@@ -12,7 +12,7 @@ use crate::bench::number::Number;
 use crate::check::messages::{Call, Finding, Message, Rate, Status, Subject};
 use crate::outcome::Outcome;
 
-pub struct Session<'a> {
+pub struct Tester<'a> {
     pub context: &'a Context,
     pub quick: bool,
     /// The one under way.
@@ -20,7 +20,7 @@ pub struct Session<'a> {
     finding: Finding,
 }
 
-impl<'a> Session<'a> {
+impl<'a> Tester<'a> {
     pub fn new(context: &'a Context, quick: bool) -> Self {
         Self { context, quick, call: None, finding: Finding::default() }
     }

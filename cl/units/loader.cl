@@ -20,7 +20,7 @@ typedef struct {
     uint held[PASSES][RUNS][4];
 } NAME(Loader);
 
-INLINE void NAME(load_run)(uint words[4], const global input_t* from) {
+INLINE void NAME(load_run)(uint* words, const global input_t* from) {
 #if RUN * INPUT_BYTES == 16
     uint4 run = *(const global uint4*)from;
 #elif RUN * INPUT_BYTES == 8
@@ -80,7 +80,7 @@ INLINE void NAME(fetch_tail)(NAME(Loader)* loader, int depth) {
 }
 
 // Word `w` of the chunk of one of a run's lines.
-INLINE uint NAME(word)(const uint runs[RUNS][4], int line, int w) {
+INLINE uint NAME(word)(const uint (*runs)[4], int line, int w) {
 #if K_MAJOR
     return runs[0][w];
 #elif INPUT_BYTES == 2

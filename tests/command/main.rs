@@ -22,6 +22,7 @@ use serde_json::Value;
 
 /// The command with these words as its arguments.
 fn kilnblas(words: &str) -> Command {
+    shim::await_loader();
     let mut command = Command::new(program::kilnblas());
     command.args(words.split_whitespace());
     command

@@ -56,10 +56,7 @@ impl Sandbox {
 
     /// A command that has this cache, and of the caller's settings only the device.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
-        if env::var_os("OCL_ICD_FILENAMES").is_some() {
-            // Khronos's loader has that list cut short while another thread is starting it.
-            let _ = kilnblas::devices();
-        }
+        shim::await_loader();
         let mut command = Command::new(program);
         for (name, _) in env::vars_os() {
             if name.as_encoded_bytes().starts_with(b"KILNBLAS_") && name != "KILNBLAS_DEVICE" {

@@ -311,9 +311,18 @@ static int in_ledger(const unsigned char* bytes, size_t size, int add) {
     return access(path, F_OK) == 0;
 }
 
+// Hopper's kernels are PTX whose target kilnblas has changed, so the driver never handed them out.
+static int is_retargeted(const unsigned char* binary, size_t size) {
+    char start[512] = "";
+    memcpy(start, binary, size < sizeof start ? size : sizeof start - 1);
+    return strstr(start, ".target sm_90a") != NULL;
+}
+
 void* clCreateProgramWithBinary(PARAMETERS) {
     ++programs_from_binary;
-    unknown_binaries += !in_ledger(*(const unsigned char**)a4, *(const size_t*)a3, 0);
+    const unsigned char* binary = *(const unsigned char**)a4;
+    size_t size = *(const size_t*)a3;
+    unknown_binaries += !in_ledger(binary, size, 0) && !is_retargeted(binary, size);
     if (fault("rejected-binary")) return refused(a6, INVALID_BINARY);
     return created(FORWARD(void*));
 }

@@ -89,3 +89,11 @@ pub fn fail_once(function: &str, spared: usize, code: i32) {
         fail(function.as_ptr(), spared as c_long, code);
     }
 }
+
+/// Precedes starting a child. Khronos's loader has its list of drivers cut short in the environment
+/// while another thread is starting it.
+pub fn await_loader() {
+    if env::var_os("OCL_ICD_FILENAMES").is_some() {
+        let _ = kilnblas::devices();
+    }
+}

@@ -5,29 +5,7 @@
 
 #define PANEL (VECTORS * WIDTH)
 
-// OpenCL's own prefetch() does nothing on PoCL. These macros are only defined by compilers that
-// go straight to machine code.
-#if defined(__x86_64__) || defined(__aarch64__)
-#define PREFETCH(address) __builtin_prefetch((const void*)(size_t)(address))
-#else
-#define PREFETCH(address)
-#endif
-
 INLINE long packed_position(uint i, long panel_stride) { return i / PANEL * panel_stride + i % PANEL; }
-
-// Separating even from odd elements log2(WIDTH) times is a transposition.
-INLINE void transpose(Lanes square[WIDTH]) {
-#if WIDTH > 1
-    UNROLL for (int done = 1; done < WIDTH; done *= 2) {
-        Lanes next[WIDTH];
-        UNROLL for (int i = 0; i < WIDTH / 2; i++) {
-            next[i] = (Lanes)(EVEN_NUMBERS(square[2 * i]), EVEN_NUMBERS(square[2 * i + 1]));
-            next[i + WIDTH / 2] = (Lanes)(ODD_NUMBERS(square[2 * i]), ODD_NUMBERS(square[2 * i + 1]));
-        }
-        UNROLL for (int i = 0; i < WIDTH; i++) square[i] = next[i];
-    }
-#endif
-}
 
 static __attribute__((noinline)) void pack(global sum_t* restrict to, long pitch, long panel_stride,
                                            const global input_t* restrict from, long outer_stride,

@@ -107,6 +107,18 @@ impl Source {
         self.piece(pieces::LANES)
     }
 
+    /// After [`lanes`](Self::lanes), defines `cl/transpose.cl`.
+    pub fn transposition(&mut self) -> &mut Self {
+        let (lanes, parts) = (self.lanes, self.number.parts());
+        let every_other = |first: usize| {
+            let lanes = (0..lanes).filter(|lane| lane / parts % 2 == first);
+            format!("(x).s{}", lanes.map(|lane| format!("{lane:x}")).collect::<String>())
+        };
+        self.define("EVEN_NUMBERS(x)", every_other(0))
+            .define("ODD_NUMBERS(x)", every_other(1))
+            .piece(pieces::TRANSPOSE)
+    }
+
     /// Defines `<name>_t`, an element in memory, with `load_<name>(p)` and `store_<name>(p, x)`,
     /// which convert to and from Number. They need no more alignment than Rust gives the type.
     pub fn storage(&mut self, name: &str, element: ElementType) -> &mut Self {

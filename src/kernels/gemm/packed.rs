@@ -38,17 +38,12 @@ impl Spec {
     pub fn generate(&self) -> Source {
         let Epilogue { input, output, .. } = self.epilogue;
         let mut source = self.epilogue.source_with_lanes("gemm_packed", self.width, false);
-        let every_other = |first: usize| {
-            let lanes =
-                (0..self.width * input.parts()).filter(|lane| lane / input.parts() % 2 == first);
-            format!("(x).s{}", lanes.map(|lane| format!("{lane:x}")).collect::<String>())
-        };
         source
             .define("ROWS", self.rows)
             .define("VECTORS", self.vectors)
             .flag("NARROW_OUTPUT", output != input.scalar())
-            .define("EVEN_NUMBERS(x)", every_other(0))
-            .define("ODD_NUMBERS(x)", every_other(1))
+            .transposition()
+            .piece(pieces::PREFETCH)
             .piece(pieces::GEMM_PACK)
             .piece(pieces::GEMM_PACKED);
         source

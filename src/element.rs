@@ -104,6 +104,13 @@ pub(crate) mod sealed {
         /// Rounds to nearest; a real type drops the imaginary part.
         fn narrow(value: Complex64) -> Self;
     }
+
+    /// What storing a type needs to know of it.
+    pub trait Stored: Sized {
+        /// Its type, unless it is an integer.
+        const NUMBER: Option<super::ElementType>;
+        fn conjugated(self) -> Self;
+    }
 }
 
 /// A type that arrays can hold: `f32`, `f64`, [`Complex32`], [`Complex64`], [`struct@f16`] or [`bf16`].
@@ -116,6 +123,29 @@ pub trait Element:
     type Real: RealElement;
     /// This type as a value.
     const TYPE: ElementType;
+}
+
+/// A type that arrays can store and hand back: every [`Element`], and `i32` for pivots and statuses.
+/// No routine computes with integers.
+pub trait Storable: sealed::Stored + bytemuck::Pod + Debug + Send + Sync {}
+
+impl<T: Element> Storable for T {}
+impl Storable for i32 {}
+
+impl<T: Element> sealed::Stored for T {
+    const NUMBER: Option<ElementType> = Some(T::TYPE);
+
+    fn conjugated(self) -> Self {
+        T::narrow(self.widen().conj())
+    }
+}
+
+impl sealed::Stored for i32 {
+    const NUMBER: Option<ElementType> = None;
+
+    fn conjugated(self) -> Self {
+        self
+    }
 }
 
 /// One of the four precisions of BLAS: `f32`, `f64`, [`Complex32`] or [`Complex64`].
@@ -174,9 +204,9 @@ impl RealElement for f32 {}
 impl RealElement for f64 {}
 
 /// Host memory, or an error where `vec!` would end the process.
-pub(crate) fn zeroed_vec<T: Element>(length: usize) -> Result<Vec<T>> {
+pub(crate) fn zeroed_vec<T: Storable>(length: usize) -> Result<Vec<T>> {
     bytemuck::allocation::try_zeroed_vec(length).map_err(|()| {
-        let element = T::TYPE;
+        let element = T::NUMBER.map_or("i32", ElementType::name);
         Error::too_large(format!(
             "{length} {element} elements do not fit in host memory; split them"
         ))

@@ -65,6 +65,40 @@ pub enum Error {
         reason: String,
     },
 
+    /// A matrix has no inverse.
+    #[error("matrix {matrix} is singular: its pivot {pivot} is zero (both counted from 0)")]
+    #[non_exhaustive]
+    Singular {
+        /// The first such matrix of the batch, counted from 0.
+        matrix: usize,
+        /// Its first zero pivot, counted from 0.
+        pivot: usize,
+    },
+
+    /// A matrix has no Cholesky factor.
+    #[error(
+        "matrix {matrix} is not positive definite: its pivot {pivot} is not positive (both counted \
+         from 0)"
+    )]
+    #[non_exhaustive]
+    NotPositiveDefinite {
+        /// The first such matrix of the batch, counted from 0.
+        matrix: usize,
+        /// Its first pivot that is zero, negative or NaN, counted from 0.
+        pivot: usize,
+    },
+
+    /// A least-squares problem has no single solution that its precision could tell.
+    #[error(
+        "matrix {matrix} (counted from 0) does not have full rank, or is not finite; remove \
+         dependent columns, or the dependent rows of a wide matrix"
+    )]
+    #[non_exhaustive]
+    RankDeficient {
+        /// The first such matrix of the batch, counted from 0.
+        matrix: usize,
+    },
+
     /// The device lacks something that the call needs, such as f64.
     #[error("not supported: {reason}")]
     #[non_exhaustive]

@@ -1,5 +1,5 @@
-//! A BLAS for any OpenCL device. Kernels are generated for the device, compiled once, and kept in
-//! memory and on disk.
+//! A BLAS and linear solvers for any OpenCL device. Kernels are generated for the device, compiled
+//! once, and kept in memory and on disk.
 //!
 //! [`GemmCl`] multiplies the arrays of ndarray 0.17 on the default device:
 //!
@@ -38,11 +38,12 @@
 //!
 //! | For | Start at |
 //! | --- | --- |
-//! | ndarray's arrays | [`GemmCl`], [`HostGemm`], [`DeviceArray::from_ndarray`] |
+//! | ndarray's arrays | [`GemmCl`], [`LinalgCl`], [`HostGemm`], [`DeviceArray::from_ndarray`] |
 //! | devices and settings | [`devices`], [`ContextBuilder`] |
 //! | arrays on the device | [`DeviceArray`], [`View`], [`ViewMut`], [`Element`] |
 //! | matrices with structure | [`SymmetricView`], [`TriangularView`], [`BandedView`] |
 //! | levels 1, 2 and 3, and beyond | [`Context`]; [`Factor`] for scalars that stay on the device |
+//! | systems, inverses, least squares | [`Context::lu`], [`Context::cholesky`], [`Context::qr`], [`Context::least_squares`] |
 //! | bias, activations, precision | [`Gemm`] |
 //! | batches | [`Gemm`]; [`Context::trsm_batched`] and the other `_batched` methods |
 //! | the caches | [`KernelCache`], [`DiskCache`], [`Context::warm`] |
@@ -87,7 +88,7 @@ pub use settings::DiskCacheMode;
 pub use tuning::KernelTable;
 
 // Numbers.
-pub use element::{BlasElement, Element, ElementType, OutputOf, RealElement};
+pub use element::{BlasElement, Element, ElementType, OutputOf, RealElement, Storable};
 pub use half::{bf16, f16};
 pub use num_complex::{Complex32, Complex64};
 
@@ -107,8 +108,11 @@ pub use ops::level1::{Factor, FactorOf};
 pub use ops::level3::Side;
 pub use problem::{Activation, Precision, Triangle};
 
+// Solvers.
+pub use ops::solvers::{Cholesky, InPlace, LeastSquares, Lu, Norm, Qr, Refined};
+
 // Arrays on the host.
-pub use ndarray_ext::{GemmCl, HostGemm};
+pub use ndarray_ext::{Factorized, GemmCl, HostGemm, LinalgCl, MatrixDimension};
 
 // The caches.
 pub use cache::{CacheEntry, CacheStats, KernelCache};

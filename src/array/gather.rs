@@ -1,7 +1,7 @@
 //! Reading a view's elements without the gaps between them.
 
 use crate::driver::{Buffer, Queue, Rectangle};
-use crate::element::{Element, zeroed_vec};
+use crate::element::{Storable, zeroed_vec};
 use crate::error::Result;
 use crate::layout::Layout;
 
@@ -10,7 +10,7 @@ const SHORT_SPAN_BYTES: usize = 16 << 10;
 
 /// Waits for the work queued so far, and returns the elements of `layout` with their layout in the
 /// result. That has at most twice as many, unless it is short.
-pub fn gather<T: Element, const N: usize>(
+pub fn gather<T: Storable, const N: usize>(
     queue: &Queue,
     from: &Buffer,
     layout: Layout<N>,

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use super::{Storage, View, ViewMut};
 use crate::context::Context;
-use crate::element::Element;
+use crate::element::Storable;
 use crate::error::{Error, Result};
 use crate::layout::Layout;
 
@@ -26,7 +26,7 @@ pub struct DeviceArray<T, const N: usize> {
     pub(crate) element: PhantomData<T>,
 }
 
-impl<T: Element, const N: usize> DeviceArray<T, N> {
+impl<T: Storable, const N: usize> DeviceArray<T, N> {
     /// An array of zeros.
     pub fn zeros(context: &Context, shape: [usize; N]) -> Result<Self> {
         let array = Self::unfilled(context, shape)?;
@@ -44,7 +44,7 @@ impl<T: Element, const N: usize> DeviceArray<T, N> {
 
     /// An array whose contents are unspecified until they are written.
     pub(crate) fn unfilled(context: &Context, shape: [usize; N]) -> Result<Self> {
-        context.device().require(T::TYPE)?;
+        T::NUMBER.map_or(Ok(()), |element| context.device().require(element))?;
         let layout = Layout::row_major(shape)?;
         let buffer = context.queue().allocate(layout.len().saturating_mul(size_of::<T>()))?;
         let storage = Storage { buffer, context: context.clone() };

@@ -3,12 +3,12 @@
 use std::ops::RangeBounds;
 
 use super::{View, ViewMut};
-use crate::element::Element;
+use crate::element::Storable;
 use crate::error::Result;
 
 macro_rules! reshaping {
     ($view:ident) => {
-        impl<'a, T: Element, const N: usize> $view<'a, T, N> {
+        impl<'a, T: Storable, const N: usize> $view<'a, T, N> {
             /// The length of each axis.
             pub fn shape(&self) -> [usize; N] {
                 self.layout.shape
@@ -36,7 +36,7 @@ macro_rules! reshaping {
             }
         }
 
-        impl<'a, T: Element> $view<'a, T, 1> {
+        impl<'a, T: Storable> $view<'a, T, 1> {
             /// One element.
             pub fn element(self, index: usize) -> Result<$view<'a, T, 0>> {
                 Ok($view::new(self.storage, self.layout.index_axis(0, index)?))
@@ -48,7 +48,7 @@ macro_rules! reshaping {
             }
         }
 
-        impl<'a, T: Element> $view<'a, T, 2> {
+        impl<'a, T: Storable> $view<'a, T, 2> {
             /// The transpose.
             pub fn t(self) -> Self {
                 Self::new(self.storage, self.layout.swap_axes(0, 1))
@@ -79,7 +79,7 @@ macro_rules! reshaping {
             }
         }
 
-        impl<'a, T: Element> $view<'a, T, 3> {
+        impl<'a, T: Storable> $view<'a, T, 3> {
             /// The transpose of each matrix.
             pub fn t(self) -> Self {
                 Self::new(self.storage, self.layout.swap_axes(1, 2))
@@ -96,7 +96,7 @@ macro_rules! reshaping {
 reshaping!(View);
 reshaping!(ViewMut);
 
-impl<'a, T: Element> ViewMut<'a, T, 2> {
+impl<'a, T: Storable> ViewMut<'a, T, 2> {
     /// The matrix as a batch of one.
     pub(crate) fn into_batch(self) -> ViewMut<'a, T, 3> {
         ViewMut::new(self.storage, self.layout.lift())

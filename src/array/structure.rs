@@ -180,6 +180,15 @@ impl<T: Element, S> TriangularView<'_, T, S> {
     }
 }
 
+impl<T: Element> TriangularViewMut<'_, T> {
+    /// The same matrix with ones on its diagonal, whatever is stored there, for a routine that
+    /// inverts it. A product still writes the diagonal.
+    pub fn unit_diagonal(mut self) -> Self {
+        self.stored.unit_diagonal = true;
+        self
+    }
+}
+
 /// Defines the constructors for one kind of storage, which `$source` words for the documentation.
 macro_rules! constructors {
     (

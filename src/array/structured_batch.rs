@@ -123,3 +123,11 @@ impl<T: Element> TriangularBatch<'_, T> {
         self
     }
 }
+
+impl<T: Element> TriangularBatchMut<'_, T> {
+    /// [`TriangularViewMut::unit_diagonal`] for each matrix.
+    pub fn unit_diagonal(mut self) -> Self {
+        self.stored.first.unit_diagonal = true;
+        self
+    }
+}

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use super::{DeviceArray, Storage, gather};
-use crate::element::{Element, zeroed_vec};
+use crate::element::{ElementType, Storable, zeroed_vec};
 use crate::error::Result;
 use crate::layout::Layout;
 
@@ -38,14 +38,14 @@ pub struct ViewMut<'a, T, const N: usize> {
     element: PhantomData<&'a mut T>,
 }
 
-impl<'a, T: Element, const N: usize> View<'a, T, N> {
+impl<'a, T: Storable, const N: usize> View<'a, T, N> {
     pub(crate) fn new(storage: &'a Storage, layout: Layout<N>) -> Self {
         Self { storage, layout, element: PhantomData }
     }
 
     /// The complex conjugate. For real types it changes nothing.
     pub fn conj(mut self) -> Self {
-        self.layout.conjugate ^= T::TYPE.is_complex();
+        self.layout.conjugate ^= T::NUMBER.is_some_and(ElementType::is_complex);
         self
     }
 
@@ -60,7 +60,7 @@ impl<'a, T: Element, const N: usize> View<'a, T, N> {
         let (mut stored, layout) =
             context.blocking(|queue| gather::<T, N>(queue, buffer, self.layout))?;
         if self.layout.conjugate {
-            stored.iter_mut().for_each(|value| *value = T::narrow(value.widen().conj()));
+            stored.iter_mut().for_each(|value| *value = value.conjugated());
         }
         if layout.is_row_major() {
             return Ok(stored);
@@ -73,7 +73,7 @@ impl<'a, T: Element, const N: usize> View<'a, T, N> {
     }
 }
 
-impl<'a, T: Element, const N: usize> ViewMut<'a, T, N> {
+impl<'a, T: Storable, const N: usize> ViewMut<'a, T, N> {
     /// Inside the crate this may alias other views; the routine answers for what it overwrites.
     pub(crate) fn new(storage: &'a Storage, layout: Layout<N>) -> Self {
         Self { storage, layout, element: PhantomData }
@@ -90,31 +90,31 @@ impl<'a, T: Element, const N: usize> ViewMut<'a, T, N> {
     }
 }
 
-impl<'a, T: Element, const N: usize> From<&'a DeviceArray<T, N>> for View<'a, T, N> {
+impl<'a, T: Storable, const N: usize> From<&'a DeviceArray<T, N>> for View<'a, T, N> {
     fn from(array: &'a DeviceArray<T, N>) -> Self {
         array.view()
     }
 }
 
-impl<'a, T: Element, const N: usize> From<&View<'a, T, N>> for View<'a, T, N> {
+impl<'a, T: Storable, const N: usize> From<&View<'a, T, N>> for View<'a, T, N> {
     fn from(view: &View<'a, T, N>) -> Self {
         *view
     }
 }
 
-impl<'a, T: Element, const N: usize> From<&'a ViewMut<'_, T, N>> for View<'a, T, N> {
+impl<'a, T: Storable, const N: usize> From<&'a ViewMut<'_, T, N>> for View<'a, T, N> {
     fn from(view: &'a ViewMut<'_, T, N>) -> Self {
         view.view()
     }
 }
 
-impl<'a, T: Element, const N: usize> From<&'a mut DeviceArray<T, N>> for ViewMut<'a, T, N> {
+impl<'a, T: Storable, const N: usize> From<&'a mut DeviceArray<T, N>> for ViewMut<'a, T, N> {
     fn from(array: &'a mut DeviceArray<T, N>) -> Self {
         array.view_mut()
     }
 }
 
-impl<'a, T: Element, const N: usize> From<&'a mut ViewMut<'_, T, N>> for ViewMut<'a, T, N> {
+impl<'a, T: Storable, const N: usize> From<&'a mut ViewMut<'_, T, N>> for ViewMut<'a, T, N> {
     fn from(view: &'a mut ViewMut<'_, T, N>) -> Self {
         view.view_mut()
     }

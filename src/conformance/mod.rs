@@ -8,6 +8,7 @@ mod corner_cases;
 mod families;
 mod matrix_units;
 mod precision;
+mod solvers;
 
 use std::sync::LazyLock;
 

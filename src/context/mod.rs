@@ -21,6 +21,7 @@ use crate::driver::{Buffer, Queue};
 use crate::element::ElementType;
 use crate::error::Result;
 use crate::kernels::gemm::{Arithmetic, Family};
+use crate::kernels::solvers::Blocking;
 use crate::select::Selector;
 use crate::settings::Settings;
 use crate::store::BanDirectory;
@@ -47,6 +48,7 @@ struct Shared {
     cache: KernelCache,
     selector: Selector,
     banned: Vec<(Family, ElementType)>,
+    blocking: Blocking,
     scratch: Mutex<Option<Buffer>>,
     vetting: refusals::Vetting,
     counter: Buffer,
@@ -79,12 +81,20 @@ impl Context {
             cache: KernelCache::new(queue.clone(), &settings),
             selector,
             banned,
+            blocking: Blocking::default(),
             scratch: Mutex::new(None),
             vetting: Default::default(),
             counter,
             queue,
             settings,
         })))
+    }
+
+    /// A new context whose solvers take these blocks.
+    #[cfg(test)]
+    pub(crate) fn with_blocking(mut self, blocking: Blocking) -> Self {
+        Arc::get_mut(&mut self.0).expect("a context that is not shared yet").blocking = blocking;
+        self
     }
 
     /// The device that this context runs on.

@@ -6,6 +6,7 @@ pub mod level2;
 pub mod level3;
 mod plan;
 mod planner;
+pub mod solvers;
 mod source;
 
 pub use plan::{Argument, Launch, Plan};
@@ -24,6 +25,7 @@ pub enum KernelSpec {
     Level1(level1::Spec),
     Level2(level2::Spec),
     Level3(level3::Spec),
+    Solver(solvers::Spec),
 }
 
 impl KernelSpec {
@@ -33,6 +35,7 @@ impl KernelSpec {
             Self::Level1(spec) => spec.generate(),
             Self::Level2(spec) => spec.generate(),
             Self::Level3(spec) => spec.generate(),
+            Self::Solver(spec) => spec.generate(),
         }
     }
 }

@@ -5,8 +5,10 @@
 //! and it has a slower way for when scratch is short.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use super::gemm::{Choice, Family};
+use super::solvers::Blocking;
 use super::{KernelSpec, Launch, Plan};
 use crate::capabilities::Device;
 use crate::element::ElementType;
@@ -17,6 +19,8 @@ use crate::problem::{GemmProblem, Operand, Precision, Slot};
 pub const SCRATCH_ALIGNMENT: usize = 128;
 /// Every part is padded to a multiple of this, so that its last vector can be read whole.
 const WIDEST_LOAD: usize = 16;
+/// A batch may take this much whatever the bound, rather than launches for each small matrix.
+const LEAST_WORKSPACE: usize = 64 << 10;
 
 /// The kernels that a device has refused, each with the most work-items that it might allow them.
 pub type RuledOut = HashMap<KernelSpec, usize>;
@@ -42,6 +46,7 @@ impl From<ElementType> for Item {
 }
 
 impl Item {
+    pub const I32: Self = Self::Integer(4);
     pub const I64: Self = Self::Integer(8);
 
     fn size(self) -> usize {
@@ -63,6 +68,7 @@ pub struct Planner<'a> {
     pub aligned: bool,
     /// What the products inside a routine may be lowered to. It is IEEE unless the caller says so.
     pub precision: Precision,
+    pub blocking: Blocking,
     scratch_left: usize,
     scratch_in_use: usize,
     pub(super) plan: Plan,
@@ -82,6 +88,7 @@ impl<'a> Planner<'a> {
             banned: &[],
             aligned: true,
             precision: Precision::Ieee,
+            blocking: Blocking::default(),
             scratch_left: scratch_limit / WIDEST_LOAD * WIDEST_LOAD,
             scratch_in_use: 0,
             plan: Plan::default(),
@@ -108,15 +115,56 @@ impl<'a> Planner<'a> {
 
     /// Sets aside a row-major array with unspecified contents, if the bound allows it.
     pub fn scratch(&mut self, item: impl Into<Item>, shape: [usize; 3]) -> Option<Operand> {
-        let (mut layout, size) = (Layout::row_major(shape).ok()?, item.into().size());
+        let (layout, size) = (Layout::row_major(shape).ok()?, item.into().size());
         let bytes = layout.len().checked_mul(size).filter(|&bytes| bytes <= self.scratch_left)?;
+        self.scratch_left =
+            self.scratch_left.saturating_sub(bytes.next_multiple_of(SCRATCH_ALIGNMENT));
+        Some(self.set_aside(layout, size))
+    }
+
+    /// Like [`scratch`](Self::scratch), for what a solver cannot do without: a few panels of a
+    /// matrix that exists. If that is more than half of what is left, it comes on top of the bound.
+    pub fn workspace(&mut self, item: impl Into<Item>, shape: [usize; 3]) -> Operand {
+        let layout = Layout::row_major(shape).expect("a few panels are addressable");
+        let size = item.into().size();
+        let bytes = (layout.len() * size).next_multiple_of(SCRATCH_ALIGNMENT);
+        if bytes <= self.scratch_left / 2 {
+            self.scratch_left -= bytes;
+        }
+        self.set_aside(layout, size)
+    }
+
+    /// Workspace with the shape and the denser axis of `model`.
+    pub fn workspace_like(&mut self, element: ElementType, model: Operand) -> Operand {
+        match model.runs_along_rows() {
+            true => self.workspace(element, model.layout.shape),
+            false => self.workspace(element, model.transposed().layout.shape).transposed(),
+        }
+    }
+
+    fn set_aside(&mut self, mut layout: Layout<3>, size: usize) -> Operand {
+        let bytes = layout.len() * size;
         layout.offset = self.scratch_in_use / size;
         let end = self.scratch_in_use + bytes.next_multiple_of(WIDEST_LOAD);
         self.plan.scratch_bytes = self.plan.scratch_bytes.max(end);
-        let taken = bytes.next_multiple_of(SCRATCH_ALIGNMENT).min(self.scratch_left);
-        self.scratch_in_use += taken;
-        self.scratch_left -= taken;
-        Some(Operand { slot: Slot::Scratch, layout })
+        self.scratch_in_use += bytes.next_multiple_of(SCRATCH_ALIGNMENT);
+        Operand { slot: Slot::Scratch, layout }
+    }
+
+    /// Runs `step`, scoped, on runs of a batch whose workspace of `bytes_each` fits the bound.
+    /// No bytes means empty matrices, and no step.
+    pub fn in_batches(
+        &mut self,
+        matrices: usize,
+        bytes_each: usize,
+        mut step: impl FnMut(&mut Self, Range<usize>),
+    ) {
+        let Some(run) = (self.scratch_left / 2).max(LEAST_WORKSPACE).checked_div(bytes_each) else {
+            return;
+        };
+        for start in (0..matrices).step_by(run.max(1)) {
+            self.scoped(|planner| step(planner, start..matrices.min(start + run.max(1))));
+        }
     }
 
     /// Runs `step`, then frees the scratch it set aside for later launches to reuse.

@@ -4,26 +4,12 @@ use ndarray::{Array, ArrayRef, ArrayView3, DimMax, Dimension};
 use num_traits::{One, Zero};
 
 use super::host_gemm::HostGemm;
-use super::{columns, matrices};
+use super::{columns, last_axes, matrices, sealed};
 use crate::context::Context;
 use crate::element::Element;
 use crate::element::sealed::Widen;
 use crate::error::{Error, Result};
 use crate::host::{self, HostProduct, Options};
-
-mod sealed {
-    use ndarray::ArrayRef;
-
-    pub trait AsArray<T, D> {
-        fn as_array(&self) -> &ArrayRef<T, D>;
-    }
-
-    impl<T, D> AsArray<T, D> for ArrayRef<T, D> {
-        fn as_array(&self) -> &Self {
-            self
-        }
-    }
-}
 
 /// The dimension of a result: that of the operand with more axes.
 type Larger<D, E> = <D as DimMax<E>>::Output;
@@ -162,12 +148,6 @@ impl<T: Element, D: Dimension> GemmCl<T, D> for ArrayRef<T, D> {}
 /// The number of products. If the counts disagree, the product's own check says so.
 fn batch<T>([a, b]: &[ArrayView3<'_, T>; 2]) -> usize {
     if a.dim().0 == 1 { b.dim().0 } else { a.dim().0 }
-}
-
-fn last_axes<D: Dimension>(shape: &[usize], axes: usize) -> D {
-    let mut kept = D::zeros(axes);
-    kept.slice_mut().copy_from_slice(&shape[shape.len() - axes..]);
-    kept
 }
 
 /// The checks of a product, in the words of GEMV. The last argument is the shape of y.

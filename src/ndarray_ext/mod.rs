@@ -1,11 +1,15 @@
 //! The front end for ndarray's arrays.
 
 mod convert;
+mod factorized;
 mod gemm_cl;
 mod host_gemm;
+mod linalg_cl;
 
+pub use factorized::{Factorized, MatrixDimension};
 pub use gemm_cl::GemmCl;
 pub use host_gemm::HostGemm;
+pub use linalg_cl::LinalgCl;
 
 use std::sync::{Mutex, OnceLock, PoisonError};
 
@@ -14,8 +18,22 @@ use ndarray::{ArrayBase, Axis, Dimension, Ix3, RawData};
 use crate::context::Context;
 use crate::error::{Error, Result};
 
+mod sealed {
+    use ndarray::ArrayRef;
+
+    pub trait AsArray<T, D> {
+        fn as_array(&self) -> &ArrayRef<T, D>;
+    }
+
+    impl<T, D> AsArray<T, D> for ArrayRef<T, D> {
+        fn as_array(&self) -> &Self {
+            self
+        }
+    }
+}
+
 impl Context {
-    /// The context that [`GemmCl`](crate::GemmCl) uses when it is given none.
+    /// The context that [`GemmCl`] and [`LinalgCl`] use when they are given none.
     ///
     /// The first call opens it as [`Context::new`] does, and it stays open until the process ends.
     /// If it cannot be opened, the next call tries again.
@@ -78,4 +96,10 @@ fn columns<S: RawData, D: Dimension>(
 ) -> Result<ArrayBase<S, Ix3>> {
     const { assert!(may_have::<D>(1), "a vector has one axis, and a batch of them two") };
     Ok(with_three_axes(name, view, [1, 2])?.permuted_axes([1, 2, 0]))
+}
+
+fn last_axes<D: Dimension>(shape: &[usize], axes: usize) -> D {
+    let mut kept = D::zeros(axes);
+    kept.slice_mut().copy_from_slice(&shape[shape.len() - axes..]);
+    kept
 }

@@ -1,4 +1,4 @@
-//! The BLAS routines as users call them: each checks its arguments, and has its plan queued.
+//! The routines as users call them: each checks its arguments, and has its plan queued.
 
 mod call;
 mod extras;
@@ -8,6 +8,7 @@ pub mod level1;
 pub mod level2;
 pub mod level3;
 mod product_warming;
+pub mod solvers;
 
 pub use gemm::Gemm;
 pub use kernel_family::KernelFamily;

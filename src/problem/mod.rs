@@ -8,6 +8,7 @@ pub use gemm::{Band, Bias, GemmProblem};
 pub use options::{Activation, Precision, Triangle};
 pub use structure::Structure;
 
+use crate::element::ElementType;
 use crate::error::{Error, Result};
 use crate::layout::Layout;
 
@@ -33,6 +34,15 @@ pub struct Operand {
 impl Operand {
     pub fn transposed(self) -> Self {
         Self { layout: self.layout.swap_axes(1, 2), ..self }
+    }
+
+    pub fn conjugated(mut self, element: ElementType) -> Self {
+        self.layout.conjugate ^= element.is_complex();
+        self
+    }
+
+    pub fn adjoint(self, element: ElementType) -> Self {
+        self.conjugated(element).transposed()
     }
 
     pub fn narrow(self, axis: usize, range: std::ops::Range<usize>) -> Self {

@@ -19,7 +19,7 @@ impl HalfMatrix {
     }
 
     /// Where to halve an order above `leaf`, so that only the last block is less than a whole leaf.
-    pub(super) fn middle(&self, leaf: usize) -> usize {
+    pub fn middle(&self, leaf: usize) -> usize {
         self.order().div_ceil(leaf) / 2 * leaf
     }
 

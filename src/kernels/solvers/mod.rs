@@ -1,0 +1,22 @@
+//! Factorizations of batches of matrices, and what is done with their factors.
+//!
+//! Each factorization splits its matrix until one kernel takes a panel, and couples the parts by
+//! level 3. Factors are stored as in LAPACK.
+
+mod cholesky;
+mod estimate;
+mod factors;
+mod inverse;
+mod least_squares;
+mod lu;
+mod panel;
+mod parts;
+mod program;
+mod qr;
+
+pub use estimate::{ColumnNorm, Estimate};
+pub use factors::{Factors, Form};
+pub use least_squares::LeastSquaresProblem;
+pub use panel::{Blocking, Method, Panel};
+pub use parts::Parts;
+pub use program::Spec;

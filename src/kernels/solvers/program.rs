@@ -1,0 +1,185 @@
+//! The solvers' programs.
+
+use super::panel::Method;
+use crate::element::ElementType;
+use crate::kernels::{KernelSpec, Launch, Planner, Source, pieces};
+
+/// The local memory that each work-item of [`Kind::Resident`] brings. It holds 64x64 of f64 in 256
+/// work-items, with a padded pitch.
+const SHARE_BYTES: usize = 144;
+/// What a work-item needs at most for reductions.
+const REDUCTION_BYTES: usize = 32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    /// A panel in a CPU's cache.
+    Packed(Method),
+    /// A panel in local memory.
+    Resident(Method),
+    /// One column of a panel in global memory.
+    SpreadLu,
+    SpreadQr,
+    SwapRows,
+    CopyParts,
+    ExpandReflectors,
+    Diagonal,
+    ColumnNorms,
+    Probe,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Spec {
+    kind: Kind,
+    element: ElementType,
+    /// A power of two; 1 on a CPU.
+    pub(super) work_items: usize,
+    /// The elements in a CPU's vector.
+    pub(super) width: usize,
+}
+
+impl From<Spec> for KernelSpec {
+    fn from(spec: Spec) -> Self {
+        Self::Solver(spec)
+    }
+}
+
+impl Planner<'_> {
+    /// Whether the solvers use the kernels of one work-item.
+    pub(super) fn solves_serially(&self) -> bool {
+        self.blocking.is_serial.unwrap_or(self.device.is_cpu())
+    }
+
+    /// The widest form of a kernel that the device allows.
+    pub(super) fn solver_kernel(&self, kind: Kind, element: ElementType) -> Spec {
+        if self.solves_serially() {
+            let bytes = 1 << self.device.vector_bytes.clamp(16, 64).ilog2();
+            return Spec { kind, element, work_items: 1, width: bytes / element.size() };
+        }
+        let most = match kind {
+            Kind::Resident(_) => self.device.local_memory / (SHARE_BYTES + REDUCTION_BYTES),
+            Kind::SpreadLu | Kind::SpreadQr => 256,
+            Kind::Diagonal => 32,
+            _ => 128,
+        };
+        let most = most.min(256).min(self.blocking.work_items.unwrap_or(usize::MAX));
+        let spec = |work_items| Spec { kind, element, work_items, width: 1 };
+        spec(self.widest_group(most, spec))
+    }
+}
+
+impl Spec {
+    /// A launch with no arguments yet.
+    pub(super) fn launch(self, groups: usize) -> Launch {
+        Launch::new(self, groups, self.work_items)
+    }
+
+    /// The same, for a kernel whose groups share out however many `tasks` there are.
+    pub(super) fn looping_launch(self, tasks: usize) -> Launch {
+        self.launch(tasks.min(self.most_groups()))
+    }
+
+    pub(super) fn most_groups(self) -> usize {
+        // PoCL compiles a kernel again for a grid of 65535 or more.
+        if self.work_items == 1 { 1 << 15 } else { 1 << 22 }
+    }
+
+    /// The elements of local memory for each work-item of [`Kind::Resident`].
+    pub(super) fn share(self) -> usize {
+        SHARE_BYTES / self.element.size()
+    }
+
+    /// The columns that [`Kind::Packed`] updates at a time, with two vector registers for each.
+    pub(super) fn strip(self) -> usize {
+        if self.width * self.element.size() == 64 { 8 } else { 4 }
+    }
+
+    /// The columns of a work-group that works in global memory.
+    pub(super) fn columns(self) -> usize {
+        match self.kind {
+            Kind::SwapRows => (128 / self.element.size()).min(16),
+            _ => self.work_items.min(16),
+        }
+    }
+
+    pub fn generate(&self) -> Source {
+        use pieces::*;
+        let (family, own): (&str, &[&str]) = match self.kind {
+            Kind::Packed(Method::Lu) => ("lu_packed", &[SOLVERS_LU_PACKED]),
+            Kind::Packed(Method::Cholesky) => ("cholesky_packed", &[SOLVERS_CHOLESKY_PACKED]),
+            Kind::Packed(Method::Qr) => ("qr_packed", &[SOLVERS_HOUSEHOLDER, SOLVERS_QR_PACKED]),
+            Kind::Resident(Method::Lu) => ("lu_resident", &[SOLVERS_LU_RESIDENT]),
+            Kind::Resident(Method::Cholesky) => ("cholesky_resident", &[SOLVERS_CHOLESKY_RESIDENT]),
+            Kind::Resident(Method::Qr) => {
+                ("qr_resident", &[SOLVERS_HOUSEHOLDER, SOLVERS_QR_RESIDENT])
+            }
+            Kind::SpreadLu => ("lu_spread", &[SOLVERS_LU_SPREAD]),
+            Kind::SpreadQr => ("qr_spread", &[SOLVERS_HOUSEHOLDER, SOLVERS_QR_SPREAD]),
+            Kind::SwapRows if self.work_items == 1 => {
+                ("swap_rows", &[PREFETCH, SOLVERS_SWAP_SERIAL])
+            }
+            Kind::SwapRows => ("swap_rows", &[SOLVERS_SWAP_PARALLEL]),
+            Kind::CopyParts => ("copy_parts", &[SOLVERS_LINES, SOLVERS_COPY_PARTS]),
+            Kind::ExpandReflectors => {
+                ("expand_reflectors", &[SOLVERS_LINES, SOLVERS_EXPAND_REFLECTORS])
+            }
+            Kind::Diagonal => ("diagonal", &[SOLVERS_DIAGONAL]),
+            Kind::ColumnNorms => {
+                ("column_norms", &[SOLVERS_GROUP, SOLVERS_NORMS, SOLVERS_COLUMN_NORMS])
+            }
+            Kind::Probe => ("probe", &[SOLVERS_GROUP, SOLVERS_NORMS, SOLVERS_PROBE]),
+        };
+        let mut source = self.start(family);
+        for piece in own {
+            source.piece(piece);
+        }
+        source
+    }
+
+    /// The types, constants and pieces that the kernel shares with others of its kind.
+    fn start(&self, family: &str) -> Source {
+        let (bits, real, fraction_bits, bias) = match self.element.real() {
+            ElementType::F64 => ("ulong", "double", 52, 1023),
+            _ => ("uint", "float", 23, 127),
+        };
+        let mut source = Source::new(family, self.element);
+        source
+            .storage("element", self.element)
+            .define("WORK_ITEMS", self.work_items)
+            .line(format_args!("typedef {bits} Bits;"))
+            .define("AS_BITS", format_args!("as_{bits}"))
+            .define("AS_REAL", format_args!("as_{real}"))
+            .define("FRACTION_BITS", fraction_bits)
+            .define("BIAS", bias)
+            .piece(pieces::DIVISION)
+            .piece(pieces::SOLVERS_SIZES);
+        match self.kind {
+            Kind::Packed(_) => source
+                .lanes(self.width)
+                .lane_access("element", self.element, false)
+                .transposition()
+                .line(format_args!(
+                    "typedef {bits}{} LaneIndices;",
+                    self.width * self.element.parts()
+                ))
+                .define("STRIP", self.strip())
+                .piece(pieces::PREFETCH)
+                .piece(pieces::SOLVERS_PANEL)
+                .piece(pieces::SOLVERS_PACKED),
+            Kind::Resident(_) => source
+                .define("SHARE", self.share())
+                .piece(pieces::SOLVERS_PANEL)
+                .piece(pieces::SOLVERS_RESIDENT),
+            Kind::SpreadLu | Kind::SpreadQr => source
+                .define("COLUMNS", self.columns())
+                .piece(pieces::SOLVERS_PANEL)
+                .piece(pieces::SOLVERS_GROUP)
+                .piece(pieces::SOLVERS_SPREAD),
+            Kind::SwapRows => source
+                .define("COLUMNS", self.columns())
+                .lanes(self.width)
+                .lane_access("element", self.element, false),
+            _ => &mut source,
+        };
+        source
+    }
+}

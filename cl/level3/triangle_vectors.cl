@@ -10,8 +10,27 @@
 // Where the ROWS rows from `top` on start in the packed L. They lie column by column.
 INLINE int packed_start(int top) { return top * (top + ROWS) / 2; }
 
+// Copies as many of a whole strip's rows as make squares, if its columns are dense. Returns how many.
+INLINE int move_squares(Unpacked x[][VECTORS], global element_t* b, Layout layout, int order, int width, bool loads) {
+    int rows = width == STRIP && ROW_STRIDE(layout) == 1 ? order & -WIDTH : 0;
+    ROLLED for (int v = 0; v < VECTORS; v++, b += WIDTH * COLUMN_STRIDE(layout)) {
+        ROLLED for (int top = 0; top < rows; top += WIDTH) {
+            Lanes square[WIDTH];
+            UNROLL for (int i = 0; i < WIDTH; i++) {
+                square[i] = loads ? load_element_lanes(b + i * COLUMN_STRIDE(layout) + top) : x[top + i][v].lanes;
+            }
+            transpose(square);
+            UNROLL for (int i = 0; i < WIDTH; i++) {
+                if (loads) x[top + i][v].lanes = square[i];
+                else store_element_lanes(b + i * COLUMN_STRIDE(layout) + top, square[i]);
+            }
+        }
+    }
+    return rows;
+}
+
 // Whether the strip's rows are whole and side by side decides between vector and scalar copies.
-INLINE void load_strip(Unpacked x[][VECTORS], const global element_t* b, Layout layout, int order,
+INLINE void load_strip(Unpacked x[][VECTORS], global element_t* b, Layout layout, int order,
                        int width) {
     if (width == STRIP && COLUMN_STRIDE(layout) == 1) {
         for (int row = 0; row < order; row++) {
@@ -21,10 +40,11 @@ INLINE void load_strip(Unpacked x[][VECTORS], const global element_t* b, Layout 
         }
         return;
     }
+    int done = move_squares(x, b, layout, order, width, true);
     // Past B's edge the last column repeats, so the padding raises no exception of its own.
     for (int column = 0; column < STRIP; column++) {
-        const global element_t* from = b + min(column, width - 1) * COLUMN_STRIDE(layout);
-        for (int row = 0; row < order; row++, from += ROW_STRIDE(layout)) {
+        const global element_t* from = b + min(column, width - 1) * COLUMN_STRIDE(layout) + done;
+        for (int row = done; row < order; row++, from += ROW_STRIDE(layout)) {
             x[row][column / WIDTH].at[column % WIDTH] = load_element(from);
         }
     }
@@ -40,9 +60,10 @@ INLINE void store_strip(Unpacked x[][VECTORS], global element_t* b, Layout layou
         }
         return;
     }
+    int done = move_squares(x, b, layout, order, width, false);
     for (int column = 0; column < width; column++) {
-        global element_t* to = b + column * COLUMN_STRIDE(layout);
-        for (int row = 0; row < order; row++, to += ROW_STRIDE(layout)) {
+        global element_t* to = b + column * COLUMN_STRIDE(layout) + done;
+        for (int row = done; row < order; row++, to += ROW_STRIDE(layout)) {
             store_element(to, x[row][column / WIDTH].at[column % WIDTH]);
         }
     }

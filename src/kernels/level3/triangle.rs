@@ -91,6 +91,7 @@ impl TriangleKernel {
             Shape::Vectors { width } => source
                 .lanes(width)
                 .lane_access("element", self.element, false)
+                .transposition()
                 .define("ORDER", self.order())
                 .define("ROWS", ROWS)
                 .define("VECTORS", VECTORS)

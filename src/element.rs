@@ -98,6 +98,8 @@ impl FromStr for ElementType {
 pub(crate) mod sealed {
     use num_complex::Complex64;
 
+    use crate::element::ElementType;
+
     /// Conversion to and from the widest type, which is how scalars cross type-erased layers.
     pub trait Widen: Sized {
         fn widen(self) -> Complex64;
@@ -108,7 +110,7 @@ pub(crate) mod sealed {
     /// What storing a type needs to know of it.
     pub trait Stored: Sized {
         /// Its type, unless it is an integer.
-        const NUMBER: Option<super::ElementType>;
+        const NUMBER: Option<ElementType>;
         fn conjugated(self) -> Self;
     }
 }

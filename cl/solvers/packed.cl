@@ -135,12 +135,3 @@ INLINE Lanes updated_block(const Panel* p, const global Unpacked* strip, int lef
     }
     return x;
 }
-
-// Each Number's magnitude, in both of its parts.
-INLINE Lanes magnitudes(Lanes x) {
-    x = fabs(x);
-#if PARTS == 2
-    x += SWAPPED_PARTS(x);
-#endif
-    return x;
-}

@@ -11,6 +11,15 @@ INLINE Real magnitude(Number x) { return fabs(x.x) + fabs(x.y); }
 INLINE Real squared(Number x) { return x.x * x.x + x.y * x.y; }
 #endif
 
+// Each Number's magnitude, in both of its parts.
+INLINE Lanes magnitudes(Lanes x) {
+    x = fabs(x);
+#if PARTS == 2
+    x += SWAPPED_PARTS(x);
+#endif
+    return x;
+}
+
 // Passes over a NaN in `x`.
 INLINE Real larger(Real kept, Real x) { return x > kept ? x : kept; }
 

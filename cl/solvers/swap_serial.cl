@@ -23,6 +23,7 @@ KERNEL(1) ENTRY(global element_t* b, Layout b_layout, const global int* pivots, 
                 store_element_lanes(y + i, kept);
             }
             ROLLED for (long i = in_vectors; i < length; i++) {
+                PREFETCH(y + (i + width) * along);
                 Number kept = load_element(x + i * along);
                 store_element(x + i * along, load_element(y + i * along));
                 store_element(y + i * along, kept);

@@ -29,8 +29,8 @@ impl Context {
     ///
     /// A routine has its BLAS name, such as `gemv` or `trsm`, and brings the others that share its
     /// kernels. A name with a type, such as `dgemm`, is compiled for that type alone. There are
-    /// also groups: `level1`, `level2`, `level3`, `extras` (the routines beyond BLAS), `fused`
-    /// (products with a bias or an activation) and `all`.
+    /// also groups: `level1`, `level2`, `level3`, `extras` (the routines beyond BLAS),
+    /// `solvers`, `fused` (products with a bias or an activation) and `all`.
     ///
     /// ```no_run
     /// use kilnblas::{Context, ElementType};
@@ -62,6 +62,7 @@ impl Context {
                 Group::Level2 => self.warm_level2(element, report),
                 Group::Level3 => self.warm_level3(element, report),
                 Group::Extras => self.warm_extras(element, report),
+                Group::Solvers => self.warm_solvers(element, report),
             }?;
             self.cache().store_all()?;
             report(1, 1);

@@ -12,10 +12,11 @@ pub enum Group {
     Level2,
     Level3,
     Extras,
+    Solvers,
 }
 
 /// Each group's own name comes first. GEMV is of level 2, and GEMM of level 3.
-const NAMES: [(Group, &str); 6] = [
+const NAMES: [(Group, &str); 7] = [
     (Group::Products, "gemm gemv gemmcl gemvcl level2 level3"),
     (Group::Fused, "fused"),
     (
@@ -32,6 +33,11 @@ const NAMES: [(Group, &str); 6] = [
         Group::Extras,
         "extras scaledcopy transpose axpby add hadamard convert rowsums columnsums sum min max",
     ),
+    (
+        Group::Solvers,
+        "solvers lu cholesky qr inverse solve leastsquares det getrf getrs gesv getri gecon potrf \
+         potrs posv potri pocon trtri geqrf orgqr ungqr ormqr unmqr gels",
+    ),
 ];
 
 /// `sc` and `dz` give a real result from complex data, and `cs` and `zd` take a real factor.
@@ -47,9 +53,9 @@ impl Group {
         NAMES[self as usize].1.split(' ').next().unwrap_or_default()
     }
 
-    /// Levels 2 and 3 have no half types.
+    /// Levels 2 and 3 and the solvers have no half types.
     pub fn has(self, element: ElementType) -> bool {
-        element.scalar() == element || !matches!(self, Self::Level2 | Self::Level3)
+        element.scalar() == element || !matches!(self, Self::Level2 | Self::Level3 | Self::Solvers)
     }
 }
 
@@ -75,7 +81,7 @@ pub fn parse(text: &str) -> Result<(Vec<Group>, Option<ElementType>)> {
     readings.find(|(groups, _)| !groups.is_empty()).ok_or_else(|| {
         let reason = format!(
             "no routine is called {text:?}; give a name such as gemm, dgemv, axpy or trsm, or one \
-             of fused, level1, level2, level3, extras and all"
+             of fused, level1, level2, level3, extras, solvers and all"
         );
         Error::invalid("routines", reason)
     })
@@ -102,12 +108,14 @@ mod tests {
             ("Level-1", Level1, None),
             ("spr", Level2, None),
             ("row_sums", Extras, None),
+            ("solve", Solvers, None),
+            ("zgesv_", Solvers, Some(C64)),
         ] {
             assert_eq!(parse(text).unwrap(), (vec![group], element), "{text}");
         }
         assert_eq!(parse("level3").unwrap().0, [Products, Level3]);
         let all: Vec<_> = parse("all").unwrap().0.into_iter().map(Group::name).collect();
-        assert_eq!(all, ["gemm", "fused", "level1", "level2", "level3", "extras"]);
+        assert_eq!(all, ["gemm", "fused", "level1", "level2", "level3", "extras", "solvers"]);
         for text in ["", "s", "gem", "xgemm", "call"] {
             assert!(parse(text).unwrap_err().to_string().contains("level1"), "{text}");
         }

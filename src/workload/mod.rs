@@ -1,6 +1,7 @@
 //! A call described by its sizes alone.
 
 mod routines;
+mod solvers;
 
 use std::fmt::{self, Display};
 
@@ -48,6 +49,9 @@ impl Workload {
     /// | the rest of level 2 | order m; a band has k diagonals beside the main one |
     /// | `symm`, `trmm`, `trsm` | A of order m on the left, and B of m x n |
     /// | `syrk`, `syr2k`, `gemmt` | C of order m, and rank k |
+    /// | `lu`, `qr`; `cholesky`, `inverse` | A of m x n; A of order m |
+    /// | `solve` | A of order m, and n right-hand sides |
+    /// | `least_squares` | A of m x n, and k right-hand sides |
     ///
     /// A structured matrix has its lower triangle stored, or if it is
     /// [transposed](Self::transposed), its upper one.

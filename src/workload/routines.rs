@@ -2,6 +2,7 @@
 
 use num_complex::Complex64;
 
+use super::solvers::Solver;
 use crate::element::ElementType;
 use crate::error::{Error, Result};
 use crate::kernels::Planner;
@@ -10,6 +11,7 @@ use crate::kernels::level2::{Form, MatrixVector, StoredMatrix, Term, Triangular}
 use crate::kernels::level3::{
     Action, HalfMatrix, RankUpdate, SymmetricProduct, Symmetry, TriangleProblem,
 };
+use crate::kernels::solvers::Method;
 use crate::layout::Layout;
 use crate::problem::{Operand, Precision, Slot, Structure, Triangle};
 
@@ -41,6 +43,7 @@ enum Kind {
     Syr2k,
     Gemmt,
     Triangle(Action),
+    Solver(Solver),
 }
 
 const NAMES: &[(Kind, &str)] = &[
@@ -70,6 +73,12 @@ const NAMES: &[(Kind, &str)] = &[
     (Kind::Gemmt, "gemmt gemmtr"),
     (Kind::Triangle(Action::Multiply), "trmm"),
     (Kind::Triangle(Action::Solve), "trsm"),
+    (Kind::Solver(Solver::Factor(Method::Lu)), "lu"),
+    (Kind::Solver(Solver::Factor(Method::Cholesky)), "cholesky"),
+    (Kind::Solver(Solver::Factor(Method::Qr)), "qr"),
+    (Kind::Solver(Solver::Inverse), "inverse"),
+    (Kind::Solver(Solver::Solve), "solve"),
+    (Kind::Solver(Solver::LeastSquares), "least_squares"),
 ];
 
 const ONE: Complex64 = Complex64::ONE;
@@ -131,7 +140,7 @@ impl Routine {
         );
         if batch != 1
             && !is_level3
-            && !matches!(self.kind, Kind::MatrixMap | Kind::Trsv(Storage::Full))
+            && !matches!(self.kind, Kind::MatrixMap | Kind::Trsv(Storage::Full) | Kind::Solver(_))
         {
             return Err(Error::invalid("workload", format!("{} takes no batch", self.name)));
         }
@@ -149,6 +158,7 @@ impl Routine {
             (_, Storage::Packed) => [[1, m.saturating_mul(m.saturating_add(1)) / 2], vector],
             (Kind::VectorMap | Kind::Reduce | Kind::WideDot | Kind::Rotation, _) => [vector; 2],
             (Kind::MatrixMap, _) => [[m, n]; 2],
+            (Kind::Solver(solver), _) => solver.shapes([m, n, k]),
             (Kind::RowSums | Kind::ColumnSums | Kind::Ger, _) => [[m, n], [1, m.max(n)]],
             (Kind::Symm | Kind::Triangle(_), _) => [[m, m], [m, n]],
             (Kind::Syrk | Kind::Syr2k | Kind::Gemmt, _) => [[m, k], [m, m]],
@@ -248,6 +258,7 @@ impl Sample {
                 planner.multiply(element, (ONE, a, a.transposed()), (ONE, b), Some(triangle.into()))
             }
             Kind::Triangle(action) => planner.apply_triangle(&solve(action, b)),
+            Kind::Solver(solver) => solver.append(planner, element, [a, b]),
         }
     }
 }
@@ -319,6 +330,37 @@ mod tests {
                     };
                     assert!(launches(many) <= launches(2), "{name} of {order} on {}", device.name);
                 }
+            }
+        }
+    }
+
+    #[test]
+    fn a_batch_of_small_matrices_is_factored_in_one_launch() {
+        for (device, name) in
+            devices().iter().flat_map(|it| ["lu", "cholesky", "qr"].map(|name| (it, name)))
+        {
+            for [batch, order] in [[1, 1], [100_000, 8], [10_000, 32]] {
+                let plan =
+                    plan(device, name, [batch, order, order, 0], [false; 2], &RuledOut::new());
+                assert_eq!(plan.launches.len(), 1, "{name} of {order} on {}", device.name);
+            }
+        }
+    }
+
+    #[test]
+    fn solvers_need_only_a_few_panels_beyond_the_scratch_bound() {
+        for (device, order) in devices().iter().zip([40_000, 5000, 20_000]) {
+            let selector = Selector::with_table(device, &Table::for_device(device), true);
+            for name in ["lu", "cholesky", "qr", "inverse", "solve", "least_squares"] {
+                let (element, bound, none) = (ElementType::F32, 16 << 20, RuledOut::new());
+                let routine = Routine::find(name, element).unwrap();
+                let sample = routine
+                    .sample(element, [1, order, order, 3], [false; 2], Precision::Ieee)
+                    .unwrap();
+                let plan =
+                    Planner::new(device, &selector, &none, bound).plan(|it| sample.append(it));
+                let panel = 256 * order * element.size();
+                assert!(plan.scratch_bytes <= bound + 3 * panel, "{name} on {}", device.name);
             }
         }
     }

@@ -1,7 +1,9 @@
 //! After warming, no shape or layout compiles.
 
 use fastrand::Rng;
-use kilnblas::{Activation, Context, ElementType, Gemm, GemmCl, Result, Side, Triangle, Vector};
+use kilnblas::{
+    Activation, Context, ElementType, Gemm, GemmCl, Matrix, Result, Side, Triangle, Vector,
+};
 use ndarray::Array2;
 
 use crate::jobs::{summary, tree};
@@ -61,6 +63,15 @@ fn call_everything(ctx: &Context, rng: &mut Rng) -> Result<()> {
                 beta,
                 output.strided_mut(0, [m, m], [m as isize, 1])?.symmetric(half)?,
             )?;
+        }
+        if round % 5 == 0 {
+            let mut factor = Matrix::<f32>::zeros(ctx, [k, n])?;
+            ctx.qr(factor.view_mut().t())?.q()?;
+            ctx.lu_unchecked(&mut factor)?.l()?;
+            let mut square = factor.view_mut().block(..k.min(n), ..k.min(n))?;
+            ctx.cholesky_unchecked(&mut square, Triangle::Upper)?.inverse()?;
+            ctx.lu_unchecked(&mut square)?.rcond()?;
+            assert!(ctx.least_squares(factor, b).is_err());
         }
         Array2::<f32>::zeros([m, k]).gemm_cl_on(ctx, &Array2::zeros([n, k]).t())?;
     }

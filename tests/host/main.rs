@@ -1,4 +1,4 @@
-//! Products of host arrays, conversions, and work beside an application's own OpenCL code.
+//! Products and solvers on host arrays, conversions, and work beside an application's own OpenCL code.
 
 mod arrays;
 mod cases;
@@ -9,6 +9,7 @@ mod interop;
 mod limits;
 #[path = "../device/optional.rs"]
 mod optional;
+mod solvers;
 #[path = "../support/mod.rs"]
 mod support;
 mod views;

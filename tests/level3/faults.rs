@@ -2,9 +2,10 @@
 
 use fastrand::Rng;
 use kilnblas::{
-    Context, DiskCacheMode, ElementType, Error, Matrix, Result, Side, Triangle, Vector, ViewMut,
-    Workload,
+    Context, DiskCacheMode, ElementType, Error, GemmCl, LinalgCl, Matrix, Result, Side, Triangle,
+    Vector, ViewMut, Workload,
 };
+use ndarray::{Array3, Axis};
 use serde_json::json;
 
 use crate::CONTEXT;
@@ -26,6 +27,27 @@ fn every_routine_is_right_when_kernels_allow_less_than_the_device() {
                     run_batched(&case, a, b, c)
                 });
             }
+        }
+    });
+}
+
+#[test]
+#[ignore = "it is slow, and `.ci/run kernel_limits` runs it"]
+fn the_solvers_are_right_when_kernels_allow_less_than_the_device() {
+    under_kernel_limits(|| {
+        let rng = &mut Rng::with_seed(6);
+        for [count, rows, columns] in [[9, 5, 5], [1, 90, 90], [1, 1500, 20]] {
+            let a = Array3::from_shape_simple_fn((count, rows, columns), || rng.f32() - 0.5);
+            let (b, mut gram) =
+                (a.sum_axis(Axis(2)), a.view().permuted_axes([0, 2, 1]).gemm_cl(&a).unwrap());
+            gram.outer_iter_mut().for_each(|mut it| it.diag_mut().mapv_inplace(|it| it + 1.0));
+            let sums = gram.sum_axis(Axis(2));
+            let ones = [
+                a.least_squares_cl(&b).unwrap().solution,
+                gram.solve_cl(&sums).unwrap(),
+                gram.factorizec_cl(Triangle::Lower).unwrap().solve(&sums).unwrap(),
+            ];
+            assert!(ones.iter().flatten().all(|x| (x - 1.0).abs() < 1e-2), "{ones:?}");
         }
     });
 }

@@ -50,7 +50,7 @@ for_each_type!(zero_pivots, check_zero_pivots);
 
 /// Among equals the first row wins, however the rows are shared out.
 fn check_ties<T: BlasElement>(context: &Context, rng: &mut Rng) {
-    let sign = |row: usize| if row % 3 == 0 { -2.0 } else { 2.0 };
+    let sign = |row: usize| if row.is_multiple_of(3) { -2.0 } else { 2.0 };
     let a = Wide::from_shape_fn((300, 4), |(row, column)| match row >= 37 && row % 4 == column {
         true => sign(row).into(),
         false => 0.0.into(),

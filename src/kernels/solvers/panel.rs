@@ -87,10 +87,6 @@ impl Panel {
     }
 }
 
-fn knob(name: &str, default: usize) -> usize {
-    std::env::var(name).map_or(default, |it| it.parse().unwrap())
-}
-
 impl Planner<'_> {
     /// Factors a panel that one kernel takes. Otherwise it appends nothing, and splits the panel.
     pub(super) fn factor_or_split(&mut self, method: Method, panel: &Panel) -> Option<Halves> {
@@ -117,10 +113,9 @@ impl Planner<'_> {
     pub(super) fn widest_step(&self, method: Method) -> usize {
         match (self.blocking.leaf, method, self.solves_serially()) {
             (Some(leaf), ..) => 2 * leaf,
-            (_, Method::Qr, true) => knob("QS", 128),
+            (_, Method::Qr, true) => 128,
             (_, Method::Qr, false) => 256,
-            (_, Method::Lu, true) => knob("LS", 256),
-            (_, Method::Cholesky, true) => knob("CS", 256),
+            (_, _, true) => 256,
             (_, _, false) => 1024,
         }
     }
@@ -131,12 +126,12 @@ impl Planner<'_> {
         if self.solves_serially() {
             // Only a batch gives every core a panel of its own.
             let widest = match (method, matrices > 1 || rows <= 128) {
-                (Method::Qr, false) => knob("QL", 32),
-                (Method::Lu, false) => knob("LL", 64),
-                (Method::Cholesky, _) => return (Kind::Packed(method), knob("CL", 128)),
+                (Method::Qr, false) => 32,
+                (Method::Lu, false) => 64,
+                (Method::Cholesky, _) => return (Kind::Packed(method), 128),
                 (_, true) => 128,
             };
-            let fitting = (knob("PB", PACKED_BYTES) / element.size() / rows).clamp(16, widest);
+            let fitting = (PACKED_BYTES / element.size() / rows).clamp(16, widest);
             return (Kind::Packed(method), 1 << fitting.ilog2());
         }
         let resident = self.solver_kernel(Kind::Resident(method), element);

@@ -144,6 +144,8 @@ impl Spec {
         let mut source = Source::new(family, self.element);
         source
             .storage("element", self.element)
+            .lanes(self.width)
+            .lane_access("element", self.element, false)
             .define("WORK_ITEMS", self.work_items)
             .line(format_args!("typedef {bits} Bits;"))
             .define("AS_BITS", format_args!("as_{bits}"))
@@ -154,8 +156,6 @@ impl Spec {
             .piece(pieces::SOLVERS_SIZES);
         match self.kind {
             Kind::Packed(_) => source
-                .lanes(self.width)
-                .lane_access("element", self.element, false)
                 .transposition()
                 .line(format_args!(
                     "typedef {bits}{} LaneIndices;",
@@ -174,10 +174,7 @@ impl Spec {
                 .piece(pieces::SOLVERS_PANEL)
                 .piece(pieces::SOLVERS_GROUP)
                 .piece(pieces::SOLVERS_SPREAD),
-            Kind::SwapRows => source
-                .define("COLUMNS", self.columns())
-                .lanes(self.width)
-                .lane_access("element", self.element, false),
+            Kind::SwapRows => source.define("COLUMNS", self.columns()),
             _ => &mut source,
         };
         source

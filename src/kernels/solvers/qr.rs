@@ -93,7 +93,7 @@ impl Planner<'_> {
             let s = planner.workspace(element, [range.len(), count, count]);
             let w = planner.workspace(element, [range.len(), count, columns]);
 
-            let is_turned = !v.runs_along_rows();
+            let is_turned = !a.runs_along_rows();
             let [from, to] = [a, v].map(|it| if is_turned { it.transposed() } else { it });
             let launch = planner.each_element(Kind::ExpandReflectors, element, to.layout.shape);
             let launch = launch.operand(&from).operand(&to).operand(&taus).operand(&s);

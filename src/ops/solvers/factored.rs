@@ -1,93 +1,18 @@
-//! What the three factorizations share: their storage, their status, and all that needs only A⁻¹.
+//! What the three factorizations share: their storage, their status, solves and inverses.
 
 use std::sync::OnceLock;
 
-use num_complex::Complex64;
-
+use super::arguments::{first_failure, one_each, right_hand_sides};
 use super::in_place::InPlace;
 use crate::array::{DeviceArray, Matrix, Storage, Vector, View, ViewMut};
 use crate::context::Context;
-use crate::element::sealed::Widen;
 use crate::element::{BlasElement, Storable};
 use crate::error::{Error, Result};
 use crate::kernels::Planner;
-use crate::kernels::solvers::{Estimate, Factors, Form, Method, Panel, Parts};
+use crate::kernels::solvers::{Factors, Form, Method, Panel, Parts};
 use crate::layout::Layout;
 use crate::ops::call::Call;
 use crate::problem::{Operand, Precision, Triangle};
-
-/// The matrix and the pivot of a batch's first failure, both counted from 0.
-pub(super) fn first_failure(status: &Vector<i32>) -> Result<Option<(usize, usize)>> {
-    let statuses = status.to_vec()?.into_iter().enumerate();
-    Ok(statuses
-        .filter(|&(_, info)| info > 0)
-        .map(|(matrix, info)| (matrix, info as usize - 1))
-        .next())
-}
-
-/// An array with one number for each matrix.
-pub(super) fn one_each<'c, V: Storable>(
-    call: &mut Call<'c>,
-    numbers: &'c Vector<V>,
-) -> Result<Operand> {
-    let layout = numbers.layout.lift::<3>().swap_axes(0, 2);
-    Ok(Operand { slot: call.slot("a", &numbers.storage)?, layout })
-}
-
-/// Right-hand sides for `count` matrices of `axes` axes. With one axis fewer, they are vectors.
-pub(super) fn right_hand_sides<const M: usize>(
-    b: Layout<M>,
-    axes: usize,
-    [count, rows]: [usize; 2],
-) -> Result<Layout<3>> {
-    let (given, lifted) = (b.shape, b.lift::<3>());
-    if M + 1 < axes {
-        let reason = format!(
-            "its shape is {given:?}, but a has {axes} axes, so it needs at least {}",
-            axes - 1
-        );
-        return Err(Error::invalid("b", reason));
-    }
-    let b = if M < axes { lifted.swap_axes(0, 1).swap_axes(1, 2) } else { lifted };
-    let reason = match b.shape {
-        [_, length, _] if length != rows => {
-            format!("its shape is {given:?}, but a has {rows} rows")
-        }
-        [systems, ..] if systems != count && count != 1 => {
-            format!("its shape is {given:?}, but a has {count} matrices")
-        }
-        _ => return Ok(b),
-    };
-    Err(Error::invalid("b", reason))
-}
-
-/// A determinant, which may be far outside the range of its type.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Determinant {
-    fraction: Complex64,
-    exponent: i64,
-}
-
-impl Determinant {
-    pub fn value<T: BlasElement>(self) -> T {
-        // In steps, since the power of two may be out of range where the product is not.
-        let exponent = self.exponent.clamp(-3000, 3000) as i32;
-        let steps = [exponent / 3, exponent / 3, exponent - exponent / 3 * 2];
-        let value = steps.iter().fold(self.fraction, |value, &step| value * 2_f64.powi(step));
-        T::narrow(value + 0.0)
-    }
-
-    pub fn sign_and_log<T: BlasElement>(self) -> (T, T::Real) {
-        let size = self.fraction.norm();
-        let sign = match size {
-            0.0 => Complex64::ZERO,
-            f64::INFINITY if self.fraction.im == 0.0 => self.fraction.re.signum().into(),
-            _ => self.fraction / size,
-        };
-        let log = size.ln() + self.exponent as f64 * std::f64::consts::LN_2;
-        (T::narrow(sign), Widen::narrow(log.into()))
-    }
-}
 
 #[derive(Debug)]
 pub(crate) struct Factored<'a, T, const N: usize> {
@@ -213,7 +138,7 @@ impl<'a, T: BlasElement, const N: usize> Factored<'a, T, N> {
     }
 
     /// The form of the factors that stands for this form of A.
-    fn of_factors(&self, form: Form) -> Form {
+    pub(super) fn of_factors(&self, form: Form) -> Form {
         if self.triangle == Triangle::Upper { form.transpose() } else { form }
     }
 
@@ -287,55 +212,5 @@ impl<'a, T: BlasElement, const N: usize> Factored<'a, T, N> {
                 x,
             );
         })
-    }
-
-    pub fn determinants(&self) -> Result<Vec<Determinant>> {
-        let (_, count) = (self.a.order()?, self.a.sizes()[0]);
-        let fractions = Vector::<T>::unfilled(self.context(), [count])?;
-        let exponents = Vector::<i32>::unfilled(self.context(), [count])?;
-        let (mut call, factors) = self.call()?;
-        let (fraction, exponent) =
-            (one_each(&mut call, &fractions)?, one_each(&mut call, &exponents)?);
-        call.run(|planner| planner.determinant(&factors, fraction, exponent))?;
-        let determinant =
-            |(fraction, exponent): (T, i32)| match (fraction.widen(), i64::from(exponent)) {
-                (root, exponent) if self.method == Method::Cholesky => {
-                    Determinant { fraction: root.norm_sqr().into(), exponent: 2 * exponent }
-                }
-                (fraction, exponent) => Determinant { fraction, exponent },
-            };
-        Ok(fractions.to_vec()?.into_iter().zip(exponents.to_vec()?).map(determinant).collect())
-    }
-
-    /// The reciprocal condition of that form of each A in the 1-norm, which may be `given`.
-    pub fn rconds(&self, form: Form, given: Option<T::Real>) -> Result<Vec<T::Real>> {
-        let (order, count, context) = (self.a.order()?, self.a.sizes()[0], self.context());
-        let real = |value: f64| <T::Real>::narrow(value.into());
-        if given.is_some_and(|norm| norm.widen().re.is_nan() || norm < real(0.0)) {
-            return Err(Error::invalid(
-                "norm",
-                format!("it is {:?}, which no norm can be", given.unwrap_or(real(0.0))),
-            ));
-        }
-        if order == 0 {
-            return Ok(vec![real(1.0); count]);
-        }
-        let norms = Vector::from_slice(context, [count], &vec![given.unwrap_or(real(0.0)); count])?;
-        let conditions = Vector::<T::Real>::unfilled(context, [count])?;
-        let (mut call, factors) = self.call()?;
-        let (norm, result) = (one_each(&mut call, &norms)?, one_each(&mut call, &conditions)?);
-        let form = self.of_factors(form);
-        call.run(|planner| {
-            if given.is_none() {
-                planner.estimate_norm(&factors, &Estimate { form, scale: None, result: norm });
-            }
-            let form = Form { inverted: true, ..form };
-            planner.estimate_norm(&factors, &Estimate { form, scale: Some(norm), result });
-        })?;
-        let reciprocal = |(condition, info): (T::Real, i32)| match condition.widen().re {
-            condition if condition > 0.0 && info == 0 => real(condition.recip()),
-            _ => real(0.0),
-        };
-        Ok(conditions.to_vec()?.into_iter().zip(self.status.to_vec()?).map(reciprocal).collect())
     }
 }

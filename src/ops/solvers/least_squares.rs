@@ -1,11 +1,12 @@
 //! Least squares, and solutions of least norm.
 
-use super::factored::{Factored, one_each, right_hand_sides};
+use super::arguments::{one_each, right_hand_sides};
+use super::factored::Factored;
 use super::in_place::InPlace;
 use crate::array::{Batch, DeviceArray, Vector, View};
 use crate::context::Context;
 use crate::element::sealed::Widen;
-use crate::element::{BlasElement, ElementType};
+use crate::element::{BlasElement, Element, ElementType};
 use crate::error::{Error, Result};
 use crate::kernels::solvers::LeastSquaresProblem;
 use crate::ops::call::Call;
@@ -23,8 +24,8 @@ pub struct LeastSquares<Solution, Rank, Residuals> {
     pub residuals: Residuals,
 }
 
-type OnDevice<T, const M: usize> =
-    LeastSquares<DeviceArray<T, M>, Vec<usize>, Vec<<T as crate::element::Element>::Real>>;
+pub(super) type OnDevice<T, const M: usize> =
+    LeastSquares<DeviceArray<T, M>, Vec<usize>, Vec<<T as Element>::Real>>;
 
 /// Solvers, least squares.
 impl Context {
@@ -50,7 +51,7 @@ impl Context {
         &self,
         a: impl Into<InPlace<'a, T, N>>,
         b: impl Into<View<'b, T, M>>,
-    ) -> Result<LeastSquares<DeviceArray<T, M>, Vec<usize>, Vec<T::Real>>> {
+    ) -> Result<OnDevice<T, M>> {
         let (a, b) = (a.into(), b.into());
         a.check()?;
         let [count, rows, _] = a.sizes();

@@ -1,7 +1,10 @@
 //! The solvers as users call them.
 
+mod arguments;
 mod cholesky;
 mod common;
+mod condition;
+mod determinant;
 mod factored;
 mod in_place;
 mod least_squares;
@@ -9,6 +12,7 @@ mod lu;
 mod qr;
 mod refine;
 mod triangular;
+mod warm;
 
 pub use cholesky::Cholesky;
 pub(crate) use factored::Factored;

@@ -3,7 +3,7 @@
 use super::common::common_methods;
 use super::factored::Factored;
 use super::in_place::InPlace;
-use super::least_squares::LeastSquares;
+use super::least_squares::OnDevice;
 use crate::array::{DeviceArray, View, ViewMut};
 use crate::context::Context;
 use crate::element::BlasElement;
@@ -98,7 +98,7 @@ impl<'a, T: BlasElement, const N: usize> Qr<'a, T, N> {
     pub fn least_squares<'b, const M: usize>(
         &self,
         b: impl Into<View<'b, T, M>>,
-    ) -> Result<LeastSquares<DeviceArray<T, M>, Vec<usize>, Vec<T::Real>>> {
+    ) -> Result<OnDevice<T, M>> {
         self.0.least_squares(b.into())
     }
 

@@ -2,7 +2,8 @@
 
 use num_complex::{Complex32, Complex64};
 
-use super::factored::{Factored, right_hand_sides};
+use super::arguments::right_hand_sides;
+use super::factored::Factored;
 use super::in_place::InPlace;
 use crate::array::{Batch, DeviceArray, View, ViewMut};
 use crate::context::Context;

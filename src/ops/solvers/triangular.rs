@@ -1,6 +1,6 @@
 //! Triangular systems and inverses, with a check for singularity.
 
-use super::factored::{first_failure, one_each, right_hand_sides};
+use super::arguments::{first_failure, one_each, right_hand_sides};
 use crate::array::structured_batch::{StoredBatch, TriangularBatch, TriangularBatchMut};
 use crate::array::{Vector, ViewMut};
 use crate::context::Context;

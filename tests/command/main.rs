@@ -14,6 +14,7 @@ mod program;
 #[path = "../support/shim.rs"]
 #[allow(dead_code, reason = "the rest serves tests that load the shim themselves")]
 mod shim;
+mod solve;
 mod tune;
 
 use std::process::{Command, Output};

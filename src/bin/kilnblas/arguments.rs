@@ -44,7 +44,10 @@ impl Shape {
         transpose: Transpose,
         precision: Option<Precision>,
     ) -> kilnblas::Result<Workload> {
-        let workload = Workload::routine(name, element, self.m, self.n, self.k.unwrap_or(1))?;
+        // One size gives a solve one right-hand side, as it does in the benchmark.
+        let has_one_side = name.trim().eq_ignore_ascii_case("solve") && self.k.is_some();
+        let n = if has_one_side && self.m == self.n { 1 } else { self.n };
+        let workload = Workload::routine(name, element, self.m, n, self.k.unwrap_or(1))?;
         Ok(self.with_options(workload, transpose, precision))
     }
 

@@ -13,7 +13,7 @@ pub struct Options {
     /// MxNxK, MxN for a GEMV, N for a square, or COUNT@MxNxK for a batch
     shape: Shape,
 
-    /// A routine other than the product, such as trsm or axpy; it reads the sizes as bench does
+    /// A routine other than the product, such as trsm, axpy or lu; it reads the sizes as bench does
     #[arg(long, value_name = "NAME")]
     op: Option<String>,
 

@@ -10,7 +10,9 @@ mod explain;
 mod gemm;
 mod interruption;
 mod memory;
+mod npy;
 mod outcome;
+mod solve;
 mod terminal;
 mod tune;
 
@@ -22,7 +24,7 @@ use kilnblas::Context;
 
 use outcome::Outcome;
 
-/// A BLAS for any OpenCL device.
+/// A BLAS and linear solvers for any OpenCL device.
 #[derive(Parser)]
 #[command(version)]
 struct Arguments {
@@ -47,11 +49,13 @@ enum Command {
     Check(check::Options),
     /// Multiply two NumPy .npy files
     Gemm(gemm::Options),
-    /// Time kilnblas beside OpenBLAS, CLBlast and cuBLAS, and check every answer
+    /// Solve A X = B for two NumPy .npy files
+    Solve(solve::Options),
+    /// Time kilnblas beside OpenBLAS, CLBlast, cuBLAS and cuSOLVER, and check every answer
     Bench(bench::Options),
     /// Look for kernels that beat the defaults on this device, and keep them for later processes
     Tune(tune::Options),
-    /// Show the kernels that a product would run
+    /// Show the kernels that a routine would run
     Explain(explain::Options),
     /// Inspect, trim or fill the disk cache of compiled programs
     Cache(cache::Options),
@@ -66,6 +70,7 @@ fn run(arguments: Arguments, out: &mut dyn Write) -> Outcome {
         Command::Devices(options) => devices::run(&options, builder, out),
         Command::Check(options) => check::run(&options, builder, out),
         Command::Gemm(options) => gemm::run(&options, builder),
+        Command::Solve(options) => solve::run(&options, builder, out),
         Command::Bench(options) => bench::run(&options, builder, out),
         Command::Tune(options) => tune::run(&options, builder, out),
         Command::Explain(options) => explain::run(&options, builder, out),

@@ -10,6 +10,7 @@ use kilnblas::{Device, DeviceKind, ElementType, Precision};
 use super::data::Distribution;
 use super::named::Named;
 use super::peers::Library;
+use super::solvers::Solver;
 use crate::arguments::{self, Shape, Transpose};
 use crate::outcome::Outcome;
 use crate::terminal::{note, word};
@@ -24,7 +25,7 @@ pub struct Options {
     #[arg(long = "type", value_name = "TYPE", value_delimiter = ',')]
     types: Vec<String>,
 
-    /// MxNxK, MxN for gemv, N for a square, or COUNT@MxNxK for a batch
+    /// MxNxK, MxN for gemv and the solvers, N for a square, or COUNT@MxNxK for a batch
     #[arg(long = "shape", value_name = "SHAPE", value_delimiter = ',')]
     shapes: Vec<Shape>,
 
@@ -70,6 +71,7 @@ pub enum Op {
     Gemm,
     Gemv,
     Routine(Named),
+    Solver(Solver),
     /// Stands for the routines of one level, and is never a case itself.
     Level(u8),
 }
@@ -78,7 +80,8 @@ impl ValueEnum for Op {
     fn value_variants<'a>() -> &'a [Self] {
         static ALL: LazyLock<Vec<Op>> = LazyLock::new(|| {
             let first = [Op::Gemm, Op::Gemv, Op::Level(1), Op::Level(2), Op::Level(3)];
-            first.into_iter().chain(Named::all().map(Op::Routine)).collect()
+            let solvers = Solver::value_variants().iter().copied().map(Op::Solver);
+            first.into_iter().chain(Named::all().map(Op::Routine)).chain(solvers).collect()
         });
         &ALL
     }
@@ -88,6 +91,7 @@ impl ValueEnum for Op {
             Self::Gemm => "gemm",
             Self::Gemv => "gemv",
             Self::Routine(named) => named.name(),
+            Self::Solver(solver) => return solver.to_possible_value(),
             Self::Level(level) => ["level1", "level2", "level3"][usize::from(level) - 1],
         }))
     }
@@ -112,6 +116,7 @@ impl Op {
             (Self::Gemm, _) => Ok(shape),
             (Self::Gemv, Shape { n: 1, k: Some(k), .. }) => Ok(Shape { n: k, k: None, ..shape }),
             (Self::Routine(named), _) => named.sizes(shape),
+            (Self::Solver(solver), _) => solver.sizes(shape),
             _ => Ok(Shape { k: None, ..shape }),
         }
     }
@@ -124,12 +129,21 @@ impl Op {
         }
     }
 
+    fn exists_for(self, element: ElementType) -> bool {
+        match self {
+            Self::Routine(named) => named.exists_for(element),
+            Self::Solver(_) => !matches!(element, ElementType::F16 | ElementType::Bf16),
+            _ => true,
+        }
+    }
+
     fn default_shapes(self, device: &Device) -> Vec<Shape> {
         let sizes: &[usize] = match (self, device.kind) {
             (Self::Gemm, DeviceKind::Gpu) => &[256, 1024, 4096],
             (Self::Gemm, _) => &[256, 1024],
             (Self::Gemv, DeviceKind::Gpu) if device.memory >= 16 << 30 => &[16384],
             (Self::Routine(named), _) => return vec![named.default_shape(device)],
+            (Self::Solver(_), _) => return vec![Solver::default_shape(device)],
             _ => &[4096],
         };
         sizes.iter().copied().map(Shape::cube).collect()
@@ -171,12 +185,16 @@ pub struct Case {
 }
 
 impl Case {
+    pub fn is_solver(self) -> bool {
+        matches!(self.op, Op::Solver(_))
+    }
+
     /// Whether a peer that runs this case does so with one call for each matrix of a batch.
     pub fn is_looped_by(self, peer: Library) -> bool {
         let has_batches = match peer {
             Library::Openblas => false,
             Library::Clblast => !matches!(self.op, Op::Routine(_)),
-            Library::Cublas | Library::Kilnblas => true,
+            Library::Cublas | Library::Cusolver | Library::Kilnblas => true,
         };
         self.shape.count > 1 && !has_batches
     }
@@ -197,7 +215,7 @@ impl Options {
             for &data in &self.data {
                 for &(op, shape) in &problems {
                     for &(transpose, precision) in &variants {
-                        if matches!(op, Op::Routine(named) if !named.exists_for(element)) {
+                        if !op.exists_for(element) {
                             continue;
                         }
                         let transpose = op.options(transpose);
@@ -213,7 +231,7 @@ impl Options {
                 }
             }
             for &op in &self.ops {
-                if matches!(op, Op::Routine(named) if !named.exists_for(element)) {
+                if !op.exists_for(element) {
                     note(format_args!("{} is left out for {element}, which has none", word(&op)));
                 }
             }

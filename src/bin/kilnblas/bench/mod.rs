@@ -12,6 +12,7 @@ pub mod race;
 mod report;
 pub mod routine;
 pub mod routines;
+pub mod solvers;
 mod table;
 
 pub use case::Options;
@@ -39,7 +40,8 @@ pub fn run(options: &Options, builder: ContextBuilder, out: &mut dyn Write) -> O
     let context = builder.precision(Precision::Ieee).build()?;
     let device = context.device().clone();
     let cases = options.cases(&device)?;
-    let peers = peers::load(&options.libraries, &device, options.host);
+    let kinds = [false, true].map(|wanted| cases.iter().any(|it| it.is_solver() == wanted));
+    let peers = peers::load(&options.libraries, &device, options.host, kinds);
     let libraries = peers.iter().map(|peer| peer.library).collect();
     let time = Duration::from_millis(if device.kind == DeviceKind::Gpu { 100 } else { 500 });
     let mut bench = Bench {
@@ -100,6 +102,9 @@ impl Bench<'_> {
             let ours = contestant::kilnblas(&self.context, routine, &mut our_copies, self.host);
             let mut entries = vec![(Library::Kilnblas, ours)];
             for (peer, copies) in self.peers.iter().zip(&mut peer_copies) {
+                if peer.library == Library::Cusolver && !case.is_solver() {
+                    continue;
+                }
                 let entry = contestant::peer(peer, routine, copies, self.host).transpose();
                 entries.extend(entry.map(|entry| (peer.library, entry)));
             }

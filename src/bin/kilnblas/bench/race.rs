@@ -36,6 +36,7 @@ pub struct Measurement {
 
 struct Runner<'a, T> {
     contestant: Entry<'a, T>,
+    is_repeatable: bool,
     verdict: Verdict,
     /// Calls for each wait. Every library's round lasts about as long, so the wait weighs the same.
     calls: u32,
@@ -45,8 +46,16 @@ struct Runner<'a, T> {
     estimate: f64,
 }
 
-/// Queues `calls` calls and waits once. Returns the time of one.
-fn time<T>(contestant: &mut Entry<'_, T>, calls: u32) -> Outcome<f64> {
+/// Calls that each need a reset are timed one by one, and a round has no more than this many.
+const MOST_RESETS: u32 = 15;
+
+/// Queues `calls` calls and waits once, if they may follow each other. Returns the time of one.
+fn time<T>(contestant: &mut Entry<'_, T>, calls: u32, is_repeatable: bool) -> Outcome<f64> {
+    if !is_repeatable {
+        let calls = calls.min(MOST_RESETS);
+        let one = |_| contestant.reset().and_then(|()| time(contestant, 1, true));
+        return Ok((0..calls).map(one).sum::<Outcome<f64>>()? / f64::from(calls));
+    }
     contestant.wait()?;
     let start = Instant::now();
     (0..calls).try_for_each(|_| contestant.enqueue())?;
@@ -63,21 +72,32 @@ impl<'a, T: Number> Runner<'a, T> {
         budget: Budget,
     ) -> Outcome<Self> {
         // The first call compiles. Checking the second also finds state that the first left behind.
-        time(&mut contestant, 1)?;
+        let is_repeatable = routine.is_repeatable();
+        time(&mut contestant, 1, is_repeatable)?;
         contestant.reset()?;
-        let mut estimate = time(&mut contestant, 1)?;
+        let mut estimate = time(&mut contestant, 1, true)?;
         let length = routine.operands().last().map_or(0, |output| output.len());
-        let verdict = check(length, samples, |range| contestant.read(range))?;
+        let verdict = match routine.judge(&|| contestant.read(0..length))? {
+            Some(verdict) => verdict,
+            None => check(length, samples, |range| contestant.read(range))?,
+        };
 
         // A lone short call is mostly the wait, so measure again until the count settles.
         let mut calls = 1;
         while 2 * budget.calls(estimate) > 3 * calls {
             calls = budget.calls(estimate);
-            estimate = time(&mut contestant, calls)?;
+            estimate = time(&mut contestant, calls, is_repeatable)?;
         }
         let is_slow = estimate > budget.time.as_secs_f64();
         let times = if is_slow { vec![estimate] } else { Vec::new() };
-        Ok(Self { contestant, verdict, calls: budget.calls(estimate), times, estimate })
+        Ok(Self {
+            contestant,
+            is_repeatable,
+            verdict,
+            calls: budget.calls(estimate),
+            times,
+            estimate,
+        })
     }
 
     /// A library that is far behind stops when its time is spent; close rivals run every round.
@@ -88,7 +108,7 @@ impl<'a, T: Number> Runner<'a, T> {
     }
 
     fn run_round(&mut self, budget: Budget) -> Outcome {
-        self.estimate = time(&mut self.contestant, self.calls)?;
+        self.estimate = time(&mut self.contestant, self.calls, self.is_repeatable)?;
         self.times.push(self.estimate);
         // A stall during the warm-up must not leave every round short.
         self.calls = self.calls.max(budget.calls(self.estimate));

@@ -168,7 +168,11 @@ impl<'a> Report<'a> {
 
     /// Says which peers lack a case's routine, and which have no batches of it.
     fn remark_on_peers(&mut self, case: &Case, results: &[(Library, Outcome<Measurement>)]) {
-        let batched = if case.shape.count > 1 { "batched " } else { "" };
+        let kind = match case.shape.count {
+            _ if case.is_solver() && case.transpose.a => "row-major ",
+            1 => "",
+            _ => "batched ",
+        };
         for &peer in &self.peers {
             let remedy = match results.iter().any(|(library, _)| *library == peer) {
                 false => "is left out",
@@ -176,7 +180,7 @@ impl<'a> Report<'a> {
                 true => continue,
             };
             let (name, op) = (word(&peer), word(&case.op));
-            let remark = format!("{name} has no {batched}{op} in {}, so it {remedy}", case.element);
+            let remark = format!("{name} has no {kind}{op} in {}, so it {remedy}", case.element);
             if self.remarks.insert(remark.clone()) {
                 note(remark);
             }

@@ -5,7 +5,7 @@ use std::ffi::c_void;
 use kilnblas::{Context, Vector};
 
 use super::case::Case;
-use super::check::{Coverage, Sample};
+use super::check::{Coverage, Sample, Verdict};
 use super::data::{Operand, Pool};
 use super::peers::Peer;
 use crate::outcome::Outcome;
@@ -34,10 +34,20 @@ pub trait Routine<T> {
     /// longer than the timing, so calls that follow each other must keep it of ordinary size.
     fn reads_output(&self) -> bool;
 
+    /// Whether a call may follow another with no reset in between.
+    fn is_repeatable(&self) -> bool {
+        true
+    }
+
     fn work(&self) -> Work;
 
     /// Elements of the output after one call.
     fn samples(&self, coverage: Coverage) -> Vec<Sample>;
+
+    /// The verdict on the output that `read` gives, if no single element has one right value.
+    fn judge(&self, _read: &dyn Fn() -> Outcome<Vec<T>>) -> Outcome<Option<Verdict>> {
+        Ok(None)
+    }
 
     /// Queues the call in kilnblas.
     fn enqueue(&self, context: &Context, inputs: &[Vector<T>], output: &mut Vector<T>) -> Outcome;

@@ -41,6 +41,7 @@ pub fn open(device: &Device) -> Outcome<Peer> {
     // SAFETY: the context was just made for this device.
     let queue = unsafe { cl::create_command_queue(context, id, 0) }.map_err(failed)?;
     Ok(Peer {
+        companion: None,
         library: Library::Clblast,
         handle: queue,
         description: symbols.path.display().to_string(),

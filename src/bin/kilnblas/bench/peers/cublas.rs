@@ -45,7 +45,14 @@ pub fn open(device: &Device) -> Outcome<Peer> {
         checked("cublasGetVersion", get_version(handle, &mut version))?;
     }
     let description = format!("{}, version {version}, on {name}", symbols.path.display());
-    Ok(Peer { library: Library::Cublas, handle, description, symbols, memory: Box::new(cuda) })
+    Ok(Peer {
+        library: Library::Cublas,
+        handle,
+        description,
+        symbols,
+        companion: None,
+        memory: Box::new(cuda),
+    })
 }
 
 /// A GPU's primary CUDA context. A `CUdeviceptr` is passed as the pointer that it is.

@@ -3,17 +3,24 @@
 use kilnblas::{Device, DeviceKind};
 
 use super::peer::{Library, Peer};
-use super::{clblast, cublas, openblas};
+use super::{clblast, cublas, cusolver, openblas};
 use crate::outcome::Outcome;
 use crate::terminal::{note, word};
 
-/// Loads the peers asked for, or those that suit the device, and says which are missing.
-pub fn load(wanted: &[Library], device: &Device, host: bool) -> Vec<Peer> {
+/// Loads the peers asked for, or those that suit the device and the kinds of cases, and says which
+/// are missing.
+pub fn load(
+    wanted: &[Library],
+    device: &Device,
+    host: bool,
+    [has_blas, has_solvers]: [bool; 2],
+) -> Vec<Peer> {
     type Open = fn(&Device) -> Outcome<Peer>;
-    let candidates: [(Library, bool, Open); 3] = [
-        (Library::Cublas, cublas::suits(device), cublas::open),
+    let candidates: [(Library, bool, Open); 4] = [
+        (Library::Cublas, has_blas && cublas::suits(device), cublas::open),
+        (Library::Cusolver, has_solvers && cublas::suits(device), cusolver::open),
         (Library::Openblas, host || device.kind == DeviceKind::Cpu, openblas::open),
-        (Library::Clblast, !host, clblast::open),
+        (Library::Clblast, has_blas && !host, clblast::open),
     ];
     let mut peers = Vec::new();
     for (library, suits, open) in candidates {

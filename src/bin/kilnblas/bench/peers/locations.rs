@@ -58,6 +58,14 @@ pub fn cublas() -> Location {
     Location { names, folders: cuda_folders(), remedy }
 }
 
+pub fn cusolver() -> Location {
+    let names: &[_] = match OS {
+        "windows" => &["cusolver64_12.dll", "cusolver64_11.dll"],
+        _ => &["libcusolver.so.12", "libcusolver.so.11", "libcusolver.so"],
+    };
+    Location { names, folders: cuda_folders(), remedy: "install the CUDA toolkit" }
+}
+
 /// Homebrew's, on Apple's processors and on Intel's. macOS searches neither.
 fn homebrew_folders(formula: &str) -> Vec<PathBuf> {
     let prefixes = ["/opt/homebrew", "/usr/local"].iter().filter(|_| OS == "macos");

@@ -1,7 +1,8 @@
-//! Other BLAS libraries, loaded at run time, each with memory of its own.
+//! Other libraries, loaded at run time, each with memory of its own.
 
 mod clblast;
 mod cublas;
+mod cusolver;
 mod load;
 mod locations;
 mod openblas;

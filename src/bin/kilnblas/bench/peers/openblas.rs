@@ -26,7 +26,14 @@ pub fn open(_: &Device) -> Outcome<Peer> {
     // Its threads also spin when they start.
     library.let_threads_idle();
     let description = format!("{configuration}, {threads} threads");
-    Ok(Peer { library, handle: ptr::null_mut(), description, symbols, memory: Box::new(Host) })
+    Ok(Peer {
+        library,
+        handle: ptr::null_mut(),
+        description,
+        symbols,
+        companion: None,
+        memory: Box::new(Host),
+    })
 }
 
 /// Host memory, aligned like an OpenCL buffer so that neither library has an advantage.

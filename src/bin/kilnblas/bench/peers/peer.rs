@@ -30,6 +30,7 @@ pub enum Library {
     Openblas,
     Clblast,
     Cublas,
+    Cusolver,
 }
 
 impl Library {
@@ -64,8 +65,10 @@ pub trait Memory {
 /// A loaded library. It stays loaded and open until the process ends.
 pub struct Peer {
     pub library: Library,
-    /// cuBLAS's handle or CLBlast's queue.
+    /// A CUDA library's handle or CLBlast's queue.
     pub handle: *mut c_void,
+    /// Another library that works in the same memory.
+    pub companion: Option<Box<Peer>>,
     pub(super) description: String,
     pub(super) symbols: Symbols,
     pub(super) memory: Box<dyn Memory>,
@@ -79,6 +82,19 @@ impl Peer {
         unsafe { self.symbols.get(name) }
     }
 
+    /// Calls a function of at most 12 integers and pointers, each widened to a word.
+    ///
+    /// # Safety
+    /// Those are the arguments of the function called `name`, which returns an `int` or nothing.
+    pub unsafe fn call(&self, name: &str, words: &[usize]) -> Outcome<c_int> {
+        type W = usize;
+        type Function = unsafe extern "C" fn(W, W, W, W, W, W, W, W, W, W, W, W) -> c_int;
+        let [a, b, c, d, e, f, g, h, i, j, k, l] =
+            std::array::from_fn(|at| words.get(at).copied().unwrap_or(0));
+        // SAFETY: C's calling conventions let a function ignore the words after its own.
+        unsafe { Ok(self.symbol::<Function>(name)?(a, b, c, d, e, f, g, h, i, j, k, l)) }
+    }
+
     /// The routine for `T` in this library's spelling: `gemv` is `cblas_sgemv`, `CLBlastSgemv` or
     /// `cublasSgemv_v2` for f32.
     ///
@@ -89,7 +105,7 @@ impl Peer {
         let capital = letter.to_ascii_uppercase();
         let name = match self.library {
             Library::Clblast => format!("CLBlast{capital}{name}"),
-            Library::Cublas => format!("cublas{capital}{name}_v2"),
+            Library::Cublas | Library::Cusolver => format!("cublas{capital}{name}_v2"),
             Library::Openblas | Library::Kilnblas => format!("cblas_{letter}{name}"),
         };
         // SAFETY: the caller vouches for the type.

@@ -13,9 +13,9 @@ use crate::bench::check::{Coverage, Sample};
 use crate::bench::data::{Operand, Pool, in_parallel};
 use crate::bench::number::Number;
 use crate::bench::peers::Peer;
-use crate::bench::product;
 use crate::bench::routine::{PeerCall, Routine, Work};
 use crate::bench::table::Kind;
+use crate::bench::{product, solvers};
 use crate::memory::zeros;
 use crate::outcome::Outcome;
 
@@ -33,8 +33,10 @@ pub fn build<T: Number + BlasElement>(
 ) -> Outcome<Option<Box<dyn Routine<T>>>> {
     // An output that came back as an input would no longer hold what the pool does.
     const OUTPUT_SLOT: usize = 3;
-    let Op::Routine(named) = case.op else {
-        return product::build(case, pool);
+    let named = match case.op {
+        Op::Routine(named) => named,
+        Op::Solver(solver) => return solvers::build(solver, case, pool).map(Some),
+        _ => return product::build(case, pool),
     };
     let problem = Problem::new(named, case.shape, case.transpose);
     let batch = (problem.count > 1).then_some(problem.count);

@@ -1,5 +1,6 @@
 //! The routines that `kilnblas bench` knows, with its calls and formulas, on every element.
 
+use clap::ValueEnum;
 use kilnblas::{BlasElement, Precision, Vector};
 
 use super::step::Step;
@@ -11,8 +12,10 @@ use crate::bench::data::{Distribution, Pool};
 use crate::bench::named::Named;
 use crate::bench::number::Number;
 use crate::bench::routine::Build;
+use crate::bench::solvers::Solver;
 use crate::bench::{product, routines};
 use crate::outcome::Outcome;
+use crate::terminal::word;
 
 /// The shapes of a quick check, and those that a full one adds.
 type Shapes = (&'static [Shape], &'static [Shape]);
@@ -43,6 +46,27 @@ pub fn steps<T: Number + BlasElement>() -> Vec<Step> {
         }
     }
     steps
+}
+
+const SOLVERS: Shapes = (
+    &[Shape::cube(150), shape(70, 9, 9, 9)],
+    &[Shape::cube(1), Shape::cube(700), shape(3, 72, 72, 72)],
+);
+const RECTANGLES: Shapes =
+    (&[shape(1, 1500, 21, 1)], &[shape(1, 30, 200, 1), shape(2, 20_000, 40, 1)]);
+
+pub fn solver_steps<T: Number + BlasElement>() -> Vec<Step> {
+    let step = |name: &str, solver, shapes| {
+        step(name, Op::Solver(solver), shapes, routines::build::<T>, false)
+    };
+    let squares =
+        Solver::value_variants().iter().map(|&solver| step(&word(&solver), solver, SOLVERS));
+    squares
+        .chain([
+            step("lu_rectangular", Solver::Lu, RECTANGLES),
+            step("qr_rectangular", Solver::Qr, RECTANGLES),
+        ])
+        .collect()
 }
 
 pub fn product_steps<T: Number>() -> Vec<Step> {
@@ -99,5 +123,8 @@ fn run<T: Number>(tester: &mut Tester, case: &Case, build: Build<T>, host: bool)
     let inputs = inputs.iter().map(|input| upload(input)).collect::<Result<Vec<_>, _>>()?;
     let mut output = upload(before)?;
     routine.enqueue(context, &inputs, &mut output)?;
-    compare(&output.to_vec()?, &right)
+    match routine.judge(&|| Ok(output.to_vec()?))? {
+        Some(verdict) => verdict.fault.map_or(Ok(()), |fault| Err(fault.into())),
+        None => compare(&output.to_vec()?, &right),
+    }
 }

@@ -7,6 +7,7 @@ mod elementwise;
 mod products;
 mod reductions;
 mod rotations;
+mod solvers;
 mod speed;
 mod step;
 mod tester;
@@ -39,6 +40,10 @@ fn routines() -> impl Iterator<Item = Step> {
         elementwise::conversion_steps(),
         products::wide_output_steps(),
         reductions::wide_dot_steps(),
+        vec![
+            Step::new::<f64>("solve_refined", solvers::refined::<f64>),
+            Step::new::<Complex64>("solve_refined", solvers::refined::<Complex64>),
+        ],
     ];
     groups.into_iter().flatten()
 }
@@ -53,6 +58,8 @@ fn in_any_type<T: Number<Scalar: Number>>() -> Vec<Step> {
 fn in_blas_type<T: Number + BlasElement<Real: Number>>() -> Vec<Step> {
     let mut steps = in_any_type::<T>();
     steps.extend(blas::steps::<T>());
+    steps.extend(blas::solver_steps::<T>());
+    steps.extend(solvers::steps::<T>());
     steps.extend([
         Step::new::<T>("rotg", rotations::rotg::<T>),
         Step::new::<T>("sum", reductions::sum::<T>),

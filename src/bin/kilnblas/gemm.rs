@@ -1,10 +1,5 @@
 //! `kilnblas gemm`: the product of two .npy files, as NumPy's `matmul` defines it.
 
-mod file_kind;
-mod header;
-mod input;
-mod output;
-
 use std::path::PathBuf;
 
 use kilnblas::{
@@ -12,10 +7,8 @@ use kilnblas::{
 };
 use ndarray::Axis;
 
+use crate::npy::{Header, Input, Output};
 use crate::outcome::{Outcome, about};
-use header::Header;
-use input::Input;
-use output::Output;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -36,7 +29,7 @@ pub struct Options {
 
 pub fn run(options: &Options, builder: ContextBuilder) -> Outcome {
     let (a, b) = (Input::open(&options.a)?, Input::open(&options.b)?);
-    check_types(&a, &b)?;
+    a.check_same_type(&b)?;
     let header =
         Header { swapped: false, fortran_order: false, shape: result_shape(&a, &b)?, ..a.header };
     let output = about(&options.output, || Output::check(&options.output))?;
@@ -52,22 +45,8 @@ pub fn run(options: &Options, builder: ContextBuilder) -> Outcome {
     }
 }
 
-fn check_types(a: &Input<'_>, b: &Input<'_>) -> Outcome {
-    if a.header.element == b.header.element {
-        return Ok(());
-    }
-    let [a, b] =
-        [a, b].map(|input| format!("{} holds {}", input.path.display(), input.header.names().1));
-    Err(format!("the types differ: {a}, but {b}; convert one with astype").into())
-}
-
 fn result_shape(a: &Input<'_>, b: &Input<'_>) -> Outcome<Vec<usize>> {
-    let mismatch = |reason: String| {
-        let [a, b] = [a, b].map(|input| {
-            format!("{} has shape {}", input.path.display(), input.header.shape_text())
-        });
-        Err(format!("the shapes do not match: {a} and {b}; {reason}").into())
-    };
+    let mismatch = |reason: String| Err(a.mismatch(b, &reason));
     let (a_shape, b_shape) = (&a.header.shape[..], &b.header.shape[..]);
     let (columns, rows) = (a_shape[a_shape.len() - 1], b_shape[b_shape.len().saturating_sub(2)]);
     if columns != rows {

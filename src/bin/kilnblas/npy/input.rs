@@ -1,5 +1,6 @@
 //! Reading an array from a .npy file.
 
+use std::error::Error;
 use std::fs::File;
 use std::io::Seek;
 use std::path::Path;
@@ -51,6 +52,23 @@ impl<'a> Input<'a> {
             }
             Ok(Self { path, header, file, bytes })
         })
+    }
+
+    pub fn check_same_type(&self, other: &Self) -> Outcome {
+        if self.header.element == other.header.element {
+            return Ok(());
+        }
+        let [a, b] = [self, other]
+            .map(|input| format!("{} holds {}", input.path.display(), input.header.names().1));
+        Err(format!("the types differ: {a}, but {b}; convert one with astype").into())
+    }
+
+    /// The error for two shapes that do not go together.
+    pub fn mismatch(&self, other: &Self, reason: &str) -> Box<dyn Error> {
+        let [a, b] = [self, other].map(|input| {
+            format!("{} has shape {}", input.path.display(), input.header.shape_text())
+        });
+        format!("the shapes do not match: {a} and {b}; {reason}").into()
     }
 
     /// Reads the data. `T` must be the header's type.

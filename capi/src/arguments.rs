@@ -2,7 +2,7 @@
 
 use std::ffi::c_int;
 
-use kilnblas::{Complex32, Complex64, Side, Triangle};
+use kilnblas::{Complex32, Complex64, Norm, Side, Triangle};
 
 use crate::arrays::{Address, Leading};
 use crate::options::{Diagonal, Order, Transpose};
@@ -109,6 +109,9 @@ option!(Transpose: b'N' 111 Transpose::No, b'T' 112 Transpose::Plain, b'C' 113 T
 option!(Triangle: b'U' 121 Triangle::Upper, b'L' 122 Triangle::Lower);
 option!(Diagonal: b'N' 131 Diagonal::Stored, b'U' 132 Diagonal::Unit);
 option!(Side: b'L' 141 Side::Left, b'R' 142 Side::Right);
+
+// CBLAS has no norms, so no number is ever passed.
+option!(Norm: b'1' 1 Norm::One, b'O' 2 Norm::One, b'I' 3 Norm::Infinity);
 
 argument!(<T> [Address<T>] raw:
     // SAFETY: the caller's promise is the one that `Address::new` asks for.

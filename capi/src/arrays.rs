@@ -36,6 +36,28 @@ impl From<c_int> for Leading {
 #[derive(Clone, Copy, Debug)]
 pub struct Address<T>(*mut T);
 
+impl<T: Copy> Address<T> {
+    pub fn read(self, length: usize) -> Vec<T> {
+        // SAFETY: see `new`.
+        (0..length).map(|at| unsafe { self.0.add(at).read_unaligned() }).collect()
+    }
+
+    /// For an output.
+    pub fn write(self, values: &[T]) {
+        for (at, &value) in values.iter().enumerate() {
+            // SAFETY: see `new`.
+            unsafe { self.0.add(at).write_unaligned(value) }
+        }
+    }
+}
+
+impl<T: BlasElement> Address<T> {
+    /// The same numbers, part by part.
+    pub fn parts(self) -> Address<T::Real> {
+        Address(self.0.cast())
+    }
+}
+
 impl<T> Address<T> {
     /// # Safety
     /// The routine that receives this value must give it the dimensions that BLAS defines for it,

@@ -30,6 +30,16 @@ impl Cost {
         Self { work: m * n * k * share * parts, bytes }
     }
 
+    /// So many `times` the work of the LU of a matrix, and solves for so many right-hand `sides`.
+    pub fn of_factoring<T: BlasElement>(shape: [usize; 2], times: f64, sides: usize) -> Self {
+        let ([m, n], sides) = (shape.map(|length| length as f64), sides as f64);
+        let factoring = m.min(n).powi(2) * (m.max(n) - m.min(n) / 3.0) / 2.0;
+        let parts = if T::TYPE.is_complex() { 4.0 } else { 1.0 };
+        // Each array crosses in both directions.
+        let bytes = 2.0 * (m * n + m.max(n) * sides) * size_of::<T>() as f64;
+        Self { work: (times * factoring + m * n * sides) * parts, bytes }
+    }
+
     pub fn may_gain(self) -> bool {
         self.work >= LEAST_WORK && self.work >= LEAST_INTENSITY * self.bytes
     }

@@ -11,7 +11,7 @@ use crate::boundary::{Uncancellable, without_float_traps};
 use crate::checks::Checked;
 use crate::cost::Cost;
 use crate::device::{self, Device};
-use crate::host_blas::{self, HostRoutine};
+use crate::host_blas::{self, HostRoutine, Interface};
 use crate::linker::Symbol;
 use crate::options::Order;
 use crate::rewrites::{Conjugated, Rewrites, with_conjugates};
@@ -21,9 +21,10 @@ use crate::timings::{Place, timings};
 use crate::{context, installed_drivers, memory_reserve, messages};
 
 thread_local! {
-    /// Set while the host's BLAS has this thread's call. The reference CBLAS calls the Fortran
-    /// routines, which are this library's again.
-    static IN_HOST_BLAS: Cell<bool> = const { Cell::new(false) };
+    /// For each interface, whether the host has this thread's call. The reference CBLAS calls the
+    /// Fortran routines, and `dgesv` calls `dgetrf`, which are this library's again and stay on the
+    /// host. The BLAS calls that LAPACK makes are calls of their own.
+    static IN_HOST: [Cell<bool>; 2] = const { [Cell::new(false), Cell::new(false)] };
 }
 
 /// Does a call's work with a function of the host's BLAS.
@@ -93,7 +94,13 @@ impl<'a, R> Call<'a, R> {
     /// For arguments that mean "do nothing" to reference BLAS, and may mean more to the host's.
     pub fn leave_to_host(&self, otherwise: R) -> Checked<R> {
         let host = (settings::offload() != Offload::Always).then(|| self.host()).flatten();
-        Ok(host.map_or(otherwise, on_host))
+        Ok(host.map_or(otherwise, |host| self.on_host(host)))
+    }
+
+    /// Puts a question to the host's routine, unless the mode rules the host out. It is not counted.
+    pub fn ask_host(&self) -> Option<R> {
+        let (function, forward) = self.host().filter(|_| settings::offload() != Offload::Always)?;
+        Some(forward(function, &Rewrites::STANDARD))
     }
 
     fn host(&self) -> Option<Host<'a, R>> {
@@ -107,25 +114,29 @@ impl<'a, R> Call<'a, R> {
     }
 
     fn dispatch(&self, cost: Cost, work: Work<'_, R>) -> R {
-        let mode = settings::offload();
+        let (mode, interface) = (settings::offload(), self.routine.interface);
         // It is sought even with `always`: when memory has run out, it could not be loaded.
         let Some(host) = self.host() else {
+            let name = interface.name();
             if mode == Offload::Never {
-                self.give_up(
-                    "KILNBLAS_OFFLOAD is never, and the host has no BLAS with this routine",
-                );
+                self.give_up(&format!(
+                    "KILNBLAS_OFFLOAD is never, and the host has no {name} with this routine"
+                ));
             }
             return self.on_device(work).unwrap_or_else(|reason| {
-                self.give_up(&format!("{reason}; and the host has no BLAS to fall back on"))
+                self.give_up(&format!("{reason}; and the host has no {name} to fall back on"))
             });
         };
         let is_too_small = mode == Offload::Auto && !cost.may_gain();
-        if mode == Offload::Never || is_too_small || IN_HOST_BLAS.get() {
-            on_host(host)
+        if mode == Offload::Never
+            || is_too_small
+            || IN_HOST.with(|all| all[interface as usize].get())
+        {
+            self.on_host(host)
         } else if let Some(reason) = context::reason_to_avoid() {
-            fall_back(host, reason)
+            self.fall_back(host, reason)
         } else if mode == Offload::Always {
-            self.on_device(work).unwrap_or_else(|reason| fall_back(host, &reason))
+            self.on_device(work).unwrap_or_else(|reason| self.fall_back(host, &reason))
         } else {
             self.on_faster_side(host, cost, work)
         }
@@ -139,14 +150,14 @@ impl<'a, R> Call<'a, R> {
             });
         };
         let chosen = without_float_traps(|| timings().choose(self.routine.name, cost));
-        if chosen == Place::Device && device_may_be_faster(host.0) {
+        if chosen == Place::Device && device_may_be_faster(self.routine.interface, host.0) {
             let start = Instant::now();
             let outcome = self.on_device(work);
             record(Place::Device, outcome.is_ok().then(|| start.elapsed()));
-            return outcome.unwrap_or_else(|reason| fall_back(host, &reason));
+            return outcome.unwrap_or_else(|reason| self.fall_back(host, &reason));
         }
         let start = Instant::now();
-        let result = on_host(host);
+        let result = self.on_host(host);
         record(Place::Host, Some(start.elapsed()));
         result
     }
@@ -177,35 +188,37 @@ impl<'a, R> Call<'a, R> {
     fn give_up(&self, reason: &str) -> ! {
         messages::give_up(&self.routine.name.to_string_lossy(), reason)
     }
-}
 
-fn fall_back<R>(host: Host<'_, R>, reason: &str) -> R {
-    messages::report_fall_back(reason);
-    on_host(host)
-}
+    fn fall_back(&self, host: Host<'_, R>, reason: &str) -> R {
+        messages::report_fall_back(self.routine.interface.name(), reason);
+        self.on_host(host)
+    }
 
-fn on_host<R>((function, forward): Host<'_, R>) -> R {
-    IN_HOST_BLAS.with(|inside| {
-        let was_inside = inside.replace(true);
-        if !was_inside {
-            HOST_CALLS.add();
-        }
-        let result = forward(function, &Rewrites::STANDARD);
-        inside.set(was_inside);
-        result
-    })
+    fn on_host(&self, (function, forward): Host<'_, R>) -> R {
+        IN_HOST.with(|all| {
+            let inside = &all[self.routine.interface as usize];
+            let was_inside = inside.replace(true);
+            if !was_inside {
+                HOST_CALLS.add();
+            }
+            let result = forward(function, &Rewrites::STANDARD);
+            inside.set(was_inside);
+            result
+        })
+    }
 }
 
 /// The host's own processor cannot beat a tuned BLAS, so then its driver is not even started.
-fn device_may_be_faster(host: Symbol) -> bool {
-    static ANSWER: OnceLock<bool> = OnceLock::new();
-    *ANSWER.get_or_init(|| {
+fn device_may_be_faster(interface: Interface, host: Symbol) -> bool {
+    static ANSWERS: [OnceLock<bool>; 2] = [const { OnceLock::new() }; 2];
+    *ANSWERS[interface as usize].get_or_init(|| {
         let _uncancellable = Uncancellable::begin();
         let is_tuned = host_blas::is_tuned(host);
         if is_tuned && installed_drivers::offer_only_the_cpu() {
             return false;
         }
-        let opened = context::open().inspect_err(|reason| messages::report_fall_back(reason));
+        let opened = context::open()
+            .inspect_err(|reason| messages::report_fall_back(interface.name(), reason));
         opened.is_ok_and(|context| context.device().kind != DeviceKind::Cpu || !is_tuned)
     })
 }

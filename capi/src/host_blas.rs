@@ -1,4 +1,4 @@
-//! Finding the BLAS that the program would have used without this library.
+//! Finding the BLAS and the LAPACK that the program would have used without this library.
 
 use std::ffi::{CStr, OsStr, c_int, c_void};
 use std::mem::transmute;
@@ -22,6 +22,37 @@ const INSTALLED: &[&str] = if cfg!(windows) {
     &["libblas.so.3", "libopenblas.so.0", "libblis.so.4", "libcblas.so.3"]
 };
 
+/// The same for LAPACK.
+const INSTALLED_LAPACK: &[&str] = if cfg!(windows) {
+    &["libopenblas.dll", "openblas.dll", "liblapack.dll"]
+} else if cfg!(any(target_vendor = "apple", target_os = "android")) {
+    INSTALLED
+} else {
+    &["liblapack.so.3", "libopenblas.so.0"]
+};
+
+/// The two are sought apart, since they may be different libraries.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Interface {
+    Blas,
+    Lapack,
+}
+
+impl Interface {
+    pub fn name(self) -> &'static str {
+        ["BLAS", "LAPACK"][self as usize]
+    }
+
+    fn installed(self) -> &'static [&'static str] {
+        [INSTALLED, INSTALLED_LAPACK][self as usize]
+    }
+
+    /// A library may lack the odd routine, or one of BLAS's two interfaces, but has one of these.
+    fn landmarks(self) -> [&'static CStr; 2] {
+        [[c"dgemm_", c"cblas_dgemm"], [c"dgetrf_", c"dpotrf_"]][self as usize]
+    }
+}
+
 const OPENBLAS: &CStr = c"openblas_get_config";
 
 /// Each of these is exported by a BLAS that already uses the processor well.
@@ -37,15 +68,20 @@ const TUNED: [&CStr; 7] = [
 
 const NOT_SOUGHT: *mut c_void = ptr::dangling_mut();
 
-/// A routine of the host's BLAS, looked up on first use.
+/// A routine of the host's BLAS or LAPACK, looked up on first use.
 pub struct HostRoutine {
     pub name: &'static CStr,
+    pub interface: Interface,
     address: AtomicPtr<c_void>,
 }
 
 impl HostRoutine {
     pub const fn new(name: &'static CStr) -> Self {
-        Self { name, address: AtomicPtr::new(NOT_SOUGHT) }
+        Self { name, interface: Interface::Blas, address: AtomicPtr::new(NOT_SOUGHT) }
+    }
+
+    pub const fn of_lapack(name: &'static CStr) -> Self {
+        Self { interface: Interface::Lapack, ..Self::new(name) }
     }
 
     pub fn gemm<T: BlasElement>() -> &'static Self {
@@ -58,7 +94,10 @@ impl HostRoutine {
 
     pub fn get(&self) -> Option<Symbol> {
         self.get_or_search(|| {
-            INSTALLED.iter().find_map(|name| find_in(Library::load(name.as_ref()), self.name))
+            self.interface
+                .installed()
+                .iter()
+                .find_map(|name| find_in(Library::load(name.as_ref()), self.name))
         })
     }
 
@@ -70,7 +109,8 @@ impl HostRoutine {
     fn get_or_search(&self, last_resort: impl Fn() -> Option<Symbol>) -> Option<Symbol> {
         let mut address = self.address.load(Acquire);
         if address == NOT_SOUGHT {
-            address = find(self.name, &last_resort).map_or(ptr::null_mut(), NonNull::as_ptr);
+            address = find(self.interface, self.name, &last_resort)
+                .map_or(ptr::null_mut(), NonNull::as_ptr);
             self.address.store(address, Release);
         }
         NonNull::new(address)
@@ -78,19 +118,24 @@ impl HostRoutine {
 }
 
 #[cold]
-fn find(routine: &CStr, last_resort: &dyn Fn() -> Option<Symbol>) -> Option<Symbol> {
-    let chosen = std::env::var_os("KILNBLAS_HOST_BLAS");
+fn find(
+    interface: Interface,
+    routine: &CStr,
+    last_resort: &dyn Fn() -> Option<Symbol>,
+) -> Option<Symbol> {
+    let variable = ["KILNBLAS_HOST_BLAS", "KILNBLAS_HOST_LAPACK"][interface as usize];
+    let chosen = std::env::var_os(variable);
     if let Some(name) = chosen.filter(|name| !name.to_string_lossy().trim().is_empty()) {
         if name.to_string_lossy().trim().eq_ignore_ascii_case("none") {
             return None;
         }
-        match find_in_chosen(&name, routine) {
+        match find_in_chosen(interface, &name, routine) {
             Ok(function) => return function,
             Err(reason) => {
-                static REPORTED: AtomicBool = AtomicBool::new(false);
-                if !REPORTED.swap(true, Relaxed) {
+                static REPORTED: [AtomicBool; 2] = [const { AtomicBool::new(false) }; 2];
+                if !REPORTED[interface as usize].swap(true, Relaxed) {
                     say(format_args!(
-                        "cannot use KILNBLAS_HOST_BLAS {name:?}: {reason}; looking for another"
+                        "cannot use {variable} {name:?}: {reason}; looking for another"
                     ));
                 }
             }
@@ -100,19 +145,25 @@ fn find(routine: &CStr, last_resort: &dyn Fn() -> Option<Symbol>) -> Option<Symb
     // loaded before this one and has a BLAS symbol is a wrapper, and would call back without end.
     let private = || {
         let mut names = linker::loaded_later();
-        names.sort_by_key(|name| !name.to_string_lossy().contains("blas"));
+        let word = ["blas", "lapack"][interface as usize];
+        names.sort_by_key(|name| !name.to_string_lossy().contains(word));
         names.iter().find_map(|name| find_in(Library::if_loaded(name), routine))
     };
     linker::next_symbol(routine).or_else(private).or_else(last_resort)
 }
 
 /// A routine of the library that the user chose, or why that library will not do.
-fn find_in_chosen(name: &OsStr, routine: &CStr) -> Result<Option<Symbol>, &'static str> {
+fn find_in_chosen(
+    interface: Interface,
+    name: &OsStr,
+    routine: &CStr,
+) -> Result<Option<Symbol>, &'static str> {
     let library = Library::load(name).ok_or("it cannot be loaded")?;
-    // A BLAS may lack the odd routine, or one of the two interfaces.
-    let found = [routine, c"dgemm_", c"cblas_dgemm"].map(|name| library.foreign_symbol(name));
+    let [first, second] = interface.landmarks();
+    let found = [routine, first, second].map(|name| library.foreign_symbol(name));
     let outcome = if found == [None; 3] {
-        Err("it has no BLAS routines of its own")
+        Err(["it has no BLAS routines of its own", "it has no LAPACK routines of its own"]
+            [interface as usize])
     } else if has_64_bit_integers(&library) {
         Err("it takes 64-bit integers")
     } else {

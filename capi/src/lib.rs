@@ -1,8 +1,8 @@
-//! The Fortran and CBLAS interfaces of reference BLAS, on kilnblas.
+//! The Fortran and CBLAS interfaces of reference BLAS, and LAPACK's solvers, on kilnblas.
 //!
 //! A call enters at a symbol of `symbols`, which decodes its `arguments`. A function of `routines`
 //! checks them and describes the work, and `dispatch` runs that on the `device` or hands the
-//! original call to the `host_blas`.
+//! original call to the `host_blas`. `lapack` has its own table and routines.
 
 #![allow(clippy::too_many_arguments, reason = "BLAS fixes the signatures")]
 
@@ -18,6 +18,7 @@ mod export;
 mod handler_search;
 mod host_blas;
 mod installed_drivers;
+mod lapack;
 mod linker;
 mod memory_reserve;
 mod messages;

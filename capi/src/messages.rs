@@ -14,13 +14,13 @@ pub fn say(message: impl Display) {
 
 /// Ends the process, because a call can be neither computed nor handed on.
 pub fn give_up(routine: &str, reason: impl Display) -> ! {
-    say(format_args!("{routine} failed, and BLAS has no way to return an error: {reason}"));
+    say(format_args!("{routine} failed, and has no way to return an error: {reason}"));
     std::process::abort()
 }
 
-pub fn report_fall_back(reason: impl Display) {
+pub fn report_fall_back(interface: &str, reason: impl Display) {
     if !FALL_BACK_REPORTED.swap(true, Relaxed) {
-        say(format_args!("using the host's BLAS: {reason}"));
+        say(format_args!("using the host's {interface}: {reason}"));
     }
 }
 

@@ -18,6 +18,8 @@ pub fn taker(
         b"cgemv_" | b"zgemv_" | b"cgbmv_" | b"zgbmv_" => b"OUSD",
         // The two triangles, with A conjugated.
         b"chemv_" | b"zhemv_" | b"chbmv_" | b"zhbmv_" => b"VM",
+        // A conjugated, and not transposed.
+        b"sgetrs_" | b"dgetrs_" | b"cgetrs_" | b"zgetrs_" => b"R",
         _ => return None,
     };
     if position != 1 || !letters.contains(&first_letter().to_ascii_uppercase()) {

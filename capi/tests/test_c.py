@@ -23,7 +23,10 @@ class Interface(unittest.TestCase):
     def test_the_symbols_are_the_reference_librarys_and_the_extensions(self) -> None:
         routines = [kind + name for kind in "sdcz" for name in ["gemmt", "gemmtr", "axpby", "omatcopy"]]
         extensions = {symbol for name in routines for symbol in [f"{name}_", f"cblas_{name}"]}
-        self.assertEqual(symbols(LIBRARY), symbols(REFERENCE / "libblas.so.3") | extensions)
+        solvers = "getrf getrs gesv getri gecon potrf potrs posv potri pocon trtri geqrf gels".split()
+        lapack = {f"{kind}{name}_" for kind in "sdcz" for name in solvers}
+        lapack |= {f"{prefix}{name}_" for prefix in ["sor", "dor", "cun", "zun"] for name in ["gqr", "mqr"]}
+        self.assertEqual(symbols(LIBRARY), symbols(REFERENCE / "libblas.so.3") | extensions | lapack)
 
     def test_the_headers_declare_every_routine(self) -> None:
         text = "".join(path.read_text() for path in (PREFIX / "include").iterdir())

@@ -169,6 +169,10 @@ impl<T> Strided<T> {
         Self { first, shape: [rows.len(), 1], band: None, ..self }
     }
 
+    pub fn first_rows(self, count: usize) -> Self {
+        Self { shape: [count, self.shape[1]], ..self }
+    }
+
     /// One element of a vector.
     pub fn element(self, index: usize) -> Self {
         self.part(index..index + 1, 0)

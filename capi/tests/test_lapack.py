@@ -98,3 +98,8 @@ class Offload(unittest.TestCase):
         for mode in ["always", "auto"]:
             result = run([program("lapack_client.c")], KILNBLAS_OFFLOAD=mode, LD_LIBRARY_PATH=NETLIB)
             self.assertEqual(result.counts, [(0, 0)])
+
+    def test_least_squares_rescales_as_the_reference_does(self) -> None:
+        for mode, counts in [("never", 0), ("always", 3)]:
+            result = run([program("lapack_client.c"), "extreme"], KILNBLAS_OFFLOAD=mode, LD_LIBRARY_PATH=NETLIB)
+            self.assertEqual(result.counts[0][0], counts)

@@ -21,11 +21,11 @@ KERNEL(1) ENTRY(PANEL_PARAMETERS(int), PACKED_PARAMETERS) {
                     store_element_lanes(p.top + step * pitch + block * WIDTH, conjugate_lanes_if(true, x));
                 }
             } else {
-                failed = step + 1;
+                failed = first + step + 1;
             }
             ELEMENT(&p, step, step) = from_real(diagonal);
         }
         move_panel(&p, panel, a_layout, true, false);
-        report(status + position(status_layout, matrix, 0, 0), first, failed);
+        report(status + position(status_layout, matrix, 0, 0), first == 0, failed);
     }
 }

@@ -8,7 +8,7 @@ KERNEL(WORK_ITEMS) ENTRY(PANEL_PARAMETERS(int), int team_size) {
     int failed = 0;
     for (int step = 0; step < columns; step++) {
         Real diagonal = real_part(AT(t, step, step));
-        if (!failed && !(diagonal > 0)) failed = step + 1;
+        if (!failed && !(diagonal > 0)) failed = first + step + 1;
         // A team that has failed only keeps the others company at the barriers.
         int end = failed ? 0 : columns;
         if (!failed) diagonal = sqrt(diagonal);
@@ -24,5 +24,5 @@ KERNEL(WORK_ITEMS) ENTRY(PANEL_PARAMETERS(int), int team_size) {
         SYNCHRONISE;
     }
     move_panel(t, a, a_layout, true, false);
-    if (t.is_live && t.member == 0) report(status + position(status_layout, t.matrix, 0, 0), first, failed);
+    if (t.is_live && t.member == 0) report(status + position(status_layout, t.matrix, 0, 0), first == 0, failed);
 }

@@ -1,6 +1,11 @@
 // The reflector H = I - tau v v^H, with v[0] = 1, for which H^H (alpha, x) = (beta, 0) and beta is
 // real. Sums over x are taken of x / 2^exponent, so that they neither overflow nor underflow.
 
+// With this exponent x is no longer than 1, so its sum with another column is no larger than that.
+INLINE int scaling_exponent(Real largest, long rows) {
+    return min(exponent_of(largest) + (67 - (int)clz(rows)) / 2, BIAS - 1);
+}
+
 typedef struct {
     Number tau, beta;
     // The rest of v is x * shrink * gain.

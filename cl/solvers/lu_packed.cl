@@ -63,11 +63,11 @@ KERNEL(1) ENTRY(PANEL_PARAMETERS(int), PACKED_PARAMETERS) {
                 store_element_lanes(p.top + step * pitch + columns, (Lanes)(0));
                 finish_row(&p, step, row);
                 update_row(&p, left, step);
-                if (!failed && is_zero(top_element(&p, step, step))) failed = step + 1;
+                if (!failed && is_zero(top_element(&p, step, step))) failed = first + step + 1;
             }
         }
         restore_top(&p, steps);
         move_panel(&p, panel, a_layout, false, false);
-        report(status + position(status_layout, matrix, 0, 0), first, failed);
+        report(status + position(status_layout, matrix, 0, 0), first == 0, failed);
     }
 }

@@ -28,7 +28,7 @@ KERNEL(WORK_ITEMS) ENTRY(PANEL_PARAMETERS(int), int team_size) {
         }
         SYNCHRONISE;
         Number pivot = AT(t, step, step);
-        if (!failed && is_zero(pivot)) failed = step + 1;
+        if (!failed && is_zero(pivot)) failed = first + step + 1;
         for (int row = step + 1 + t.member; !is_zero(pivot) && row < t.rows; row += t.size) {
             AT(t, row, step) = multiplier(AT(t, row, step), pivot);
         }
@@ -42,5 +42,5 @@ KERNEL(WORK_ITEMS) ENTRY(PANEL_PARAMETERS(int), int team_size) {
         SYNCHRONISE;
     }
     move_panel(t, a, a_layout, false, false);
-    if (t.is_live && t.member == 0) report(status + position(status_layout, t.matrix, 0, 0), first, failed);
+    if (t.is_live && t.member == 0) report(status + position(status_layout, t.matrix, 0, 0), first == 0, failed);
 }

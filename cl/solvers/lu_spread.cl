@@ -30,7 +30,7 @@ KERNEL(WORK_ITEMS) ENTRY(PANEL_PARAMETERS(int), SPREAD_PARAMETERS) {
         }
         if (s.group == 0 && id == 0) {
             record[position(record_layout, s.matrix, 0, done)] = first + chosen + 1;
-            report(status + position(status_layout, s.matrix, 0, 0), first + done, is_zero(pivot));
+            report(status + position(status_layout, s.matrix, 0, 0), first + done == 0, is_zero(pivot) ? first + step : 0);
         }
     }
     SYNCHRONISE;

@@ -7,9 +7,9 @@
     global element_t* a, Layout a_layout, global record_t* record, Layout record_layout, \
     global int* status, Layout status_layout, long matrices, long rows, int columns, int first
 
-// Keeps the earliest failure of a matrix. `failed` counts the panel's columns from 1, or is 0.
-INLINE void report(global int* status, int first, int failed) {
-    if (first == 0 || (failed && !*status)) *status = failed ? first + failed : 0;
+// Keeps the earliest failure of a matrix. `failed` is a column counted from 1, or 0.
+INLINE void report(global int* status, bool is_first_report, int failed) {
+    if (is_first_report || (failed && !*status)) *status = failed;
 }
 
 // LAPACK's search passes over a NaN, unless it is the first candidate, which then stays.

@@ -5,12 +5,14 @@
 //
 // Where M is the inverse of a matrix whose norm is given as `scale`, the vectors are sqrt(scale)
 // times as long, which keeps both them and the products in range. The estimate is then scale ||M||.
+// With a `limit` above 0, `verdicts` says whether the estimate has reached it.
 
 // Hager's method for the 1-norm, with Higham's last vector; and the power method for the 2-norm.
 enum { UNIFORM, SIGNS, PEAK, ALTERNATING, SCATTERED, NORMALISED };
 
 KERNEL(WORK_ITEMS) ENTRY(global element_t* vectors, Layout vectors_layout, global Real* estimates, Layout estimates_layout,
-                         const global Real* scales, Layout scales_layout, int has_scale, long matrices, int order, int next) {
+                         const global Real* scales, Layout scales_layout, int has_scale, global int* verdicts,
+                         Layout verdicts_layout, Real limit, long matrices, int order, int next) {
     local Real room[WORK_ITEMS];
     local int places[WORK_ITEMS];
     bool is_first = next == UNIFORM || next == SCATTERED;
@@ -29,6 +31,7 @@ KERNEL(WORK_ITEMS) ENTRY(global element_t* vectors, Layout vectors_layout, globa
             global Real* estimate = estimates + position(estimates_layout, matrix, 0, 0);
             Real bound = length * (next == PEAK ? norms.largest : next == NORMALISED ? norms.euclidean : norms.sum);
             *estimate = is_first ? 0 : isnan(bound) ? INFINITY : larger(*estimate, bound);
+            if (limit > 0) verdicts[position(verdicts_layout, matrix, 0, 0)] = *estimate >= limit;
         }
         for (int i = get_local_id(0); i < order; i += WORK_ITEMS) {
             Number old = is_first ? 0 : load_element(x + i), value = from_real((Real)1 / order);

@@ -11,7 +11,7 @@ INLINE int column_exponent(const Panel* p, int step) {
     }
     Real size = 0;
     UNROLL for (int i = 0; i < WIDTH; i++) size = larger(size, real_part(largest.at[i]));
-    return exponent_of(size);
+    return scaling_exponent(size, p->rows);
 }
 
 // The sums of conj(x) y for each column y of the strip at `left`, where x is column `step` times
@@ -72,10 +72,10 @@ KERNEL(1) ENTRY(PANEL_PARAMETERS(element_t), PACKED_PARAMETERS) {
             }
             store_element(p.top + step * pitch + step, h.beta);
             store_element(record + position(record_layout, matrix, 0, step), h.tau);
-            if (!failed && is_zero(h.beta)) failed = step + 1;
+            if (!failed && is_zero(h.beta)) failed = first + step + 1;
         }
         restore_top(&p, steps);
         move_panel(&p, panel, a_layout, false, false);
-        report(status + position(status_layout, matrix, 0, 0), first, failed);
+        report(status + position(status_layout, matrix, 0, 0), first == 0, failed);
     }
 }

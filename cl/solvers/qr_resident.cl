@@ -16,7 +16,7 @@ KERNEL(WORK_ITEMS) ENTRY(PANEL_PARAMETERS(element_t), int team_size) {
         sizes[get_local_id(0)] = size;
         SYNCHRONISE;
         for (int i = 0; i < slices; i++) size = larger(size, sizes[t.leader + i * columns + step]);
-        int exponent = exponent_of(size);
+        int exponent = scaling_exponent(size, rows);
         Real shrink = power_of_two(-exponent), own_shrink = column == step ? shrink : 1;
         Number dot = 0, alpha = AT(t, step, step), top = AT(t, step, column);
         for (int row = start; row < end; row += slices) {
@@ -41,9 +41,9 @@ KERNEL(WORK_ITEMS) ENTRY(PANEL_PARAMETERS(element_t), int team_size) {
             AT(t, row, step) = reflector_element(&h, AT(t, row, step));
         }
         if (t.is_live && t.member == 0) store_element(record + position(record_layout, t.matrix, 0, step), h.tau);
-        if (!failed && is_zero(h.beta)) failed = step + 1;
+        if (!failed && is_zero(h.beta)) failed = first + step + 1;
     }
     SYNCHRONISE;
     move_panel(t, a, a_layout, false, false);
-    if (t.is_live && t.member == 0) report(status + position(status_layout, t.matrix, 0, 0), first, failed);
+    if (t.is_live && t.member == 0) report(status + position(status_layout, t.matrix, 0, 0), first == 0, failed);
 }

@@ -36,7 +36,7 @@ KERNEL(WORK_ITEMS) ENTRY(PANEL_PARAMETERS(element_t), SPREAD_PARAMETERS) {
         if (s.group == 0 && s.slice == 0) store_element(AT(done, s.column), prepares ? top + weight : h.beta);
         if (s.group == 0 && s.slice == 0 && !prepares) {
             store_element(record + position(record_layout, s.matrix, 0, done), h.tau);
-            report(status + position(status_layout, s.matrix, 0, 0), first + done, is_zero(h.beta));
+            report(status + position(status_layout, s.matrix, 0, 0), first + done == 0, is_zero(h.beta) ? first + step : 0);
         }
         for (long row = start; prepares && row < s.end; row += SLICES) {
             Number v = reflector_element(&h, load_element(AT(row, done)));
@@ -53,7 +53,7 @@ KERNEL(WORK_ITEMS) ENTRY(PANEL_PARAMETERS(element_t), SPREAD_PARAMETERS) {
     for (long row = start + id; step < columns && row < s.end; row += WORK_ITEMS) {
         size = larger(size, magnitude(load_element(AT(row, step))));
     }
-    exponent = exponent_of(group_largest(size, sizes));
+    exponent = scaling_exponent(group_largest(size, sizes), rows);
     Real shrink = power_of_two(-exponent), own_shrink = s.column == step ? shrink : 1;
     dot = 0;
     for (long row = start + s.slice; prepares && row < s.end; row += SLICES) {

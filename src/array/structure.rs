@@ -182,7 +182,7 @@ impl<T: Element, S> TriangularView<'_, T, S> {
 
 impl<T: Element> TriangularViewMut<'_, T> {
     /// The same matrix with ones on its diagonal, whatever is stored there, for a routine that
-    /// inverts it. A product still writes the diagonal.
+    /// inverts it. A product refuses it.
     pub fn unit_diagonal(mut self) -> Self {
         self.stored.unit_diagonal = true;
         self

@@ -56,7 +56,7 @@ impl Solver {
                 let problem =
                     LeastSquaresProblem { element, a, taus: None, b: given, work: b, x, residuals };
                 planner.least_squares(&problem);
-                planner.estimate_dependence(element, problem.r(), stored.status);
+                planner.find_dependence(element, problem.r(), rows.max(columns), stored.status);
             }
         }
     }

@@ -190,6 +190,20 @@ fn least_squares_of_each_shape() {
     assert_near(&fit.residuals, &array![2.0, 2.0]);
     assert_near(&a.factorize_qr_cl().unwrap().solve(&b).unwrap(), &fit.solution.row(0));
 
+    let wide = array![[1.0_f32, 1.0, 0.0], [0.0, 1.0, 1.0]];
+    let fit =
+        wide.least_squares_cl(&array![[[3.0, 0.0], [3.0, 3.0]], [[6.0, 3.0], [6.0, 0.0]]]).unwrap();
+    let each = array![[[1.0, -1.0], [2.0, 1.0], [1.0, 2.0]], [[2.0, 2.0], [4.0, 1.0], [2.0, -1.0]]];
+    assert_near(&fit.solution, &each);
+    let fit =
+        array![[1.0_f32], [0.0]].least_squares_cl(&array![[[1.0], [2.0]], [[3.0], [4.0]]]).unwrap();
+    assert_eq!((fit.solution, fit.residuals), (array![[[1.0]], [[3.0]]], array![[4.0], [16.0]]));
+
+    let batch = Batch::from_slice(context(), [2, 2, 1], &[0.0_f32, 0.0, 0.0, 2.0]).unwrap();
+    let sides = Matrix::from_slice(context(), [2, 2], &[6.0; 4]).unwrap();
+    let (x, status) = context().least_squares_unchecked(batch, &sides).unwrap();
+    assert_eq!((x.to_vec().unwrap()[1], status.to_vec().unwrap()), (3.0, vec![1, 0]));
+
     let dependent = array![[1.0_f32, 2.0], [2.0, 4.0], [3.0, 6.0]];
     let outcome = dependent.least_squares_cl(&array![5.0, 10.0, 15.0]);
     assert!(matches!(outcome, Err(Error::RankDeficient { matrix: 0, .. })), "{outcome:?}");
@@ -330,5 +344,8 @@ fn misuse_is_refused_by_name() {
     refused(qr.apply_q(Side::Right, &mut c), "c", "2 columns");
     refused(qr.q_columns(3), "columns", "has 2");
     refused(qr.solve(&mut c), "a", "not square");
+    let (identity, square) = (upload(&square), c.view_mut().block(.., ..2).unwrap());
+    let unit = square.triangular(Triangle::Lower).unwrap().unit_diagonal();
+    refused(context().gemmt(2.0, &identity, &identity, 0.0, unit), "c", "unit diagonal");
     assert_eq!(c.to_ndarray().unwrap(), wide);
 }

@@ -4,7 +4,7 @@ use std::ffi::c_int;
 
 use kilnblas::{BlasElement, Matrix, Qr, Side, Triangle, ViewMut};
 
-use super::shared::{Call, Info, info_if_singular, matrix, with_workspace};
+use super::shared::{Call, Info, info_if_singular, matrix, number, safe_scale, with_workspace};
 use crate::arrays::Address;
 use crate::boundary::without_float_traps;
 use crate::checks::{Checked, Illegal, option, size};
@@ -141,8 +141,19 @@ pub fn gels<T: BlasElement>(
             return Ok(0);
         }
         call.run_costing(Cost::of_factoring::<T>(a.shape, 2.0, nrhs), |device| {
+            let [given, unknowns] = if is_adjoint { [n, m] } else { [m, n] };
+            let [a_scale, b_scale] = [a, b.first_rows(given)].map(|it| safe_scale(&it));
+            let rescale = |factor: f64, matrix: ViewMut<'_, T, 2>| match factor {
+                1.0 => Ok(()),
+                _ => device.scal(number::<T>(factor), matrix),
+            };
             let (mut a, mut b) = (device.load(a)?, device.load(b)?);
+            rescale(a_scale, a.matrix_mut())?;
+            rescale(b_scale, b.matrix_mut())?;
             let info = solve_by_qr(device, is_adjoint, a.matrix_mut(), b.matrix_mut())?;
+            let (solution, residuals) = b.matrix_mut().split_at(0, unknowns)?;
+            rescale(a_scale / b_scale, solution)?;
+            rescale(1.0 / b_scale, residuals)?;
             device.store(a)?;
             if info == 0 {
                 device.store(b)?;

@@ -69,24 +69,54 @@ pub fn with_workspace<T: BlasElement>(
 fn wanted_length<T: BlasElement>(answer: T::Real) -> u64 {
     without_float_traps(|| match bytemuck::try_cast::<_, f32>(answer) {
         Ok(single) if single >= 16_777_216.0 => single.next_up() as u64,
-        Ok(single) => single as u64,
-        Err(_) => bytemuck::pod_read_unaligned::<f64>(bytemuck::bytes_of(&answer)) as u64,
+        _ => widened::<T>(answer) as u64,
     })
 }
 
 /// A length as a number that is never less than it.
 fn length_as<T: BlasElement>(length: u64) -> T {
-    without_float_traps(|| {
-        let (mut number, single) = ([T::zero()], length as f32);
-        match size_of::<T::Real>() {
-            4 => {
-                bytemuck::cast_slice_mut(&mut number)[0] =
-                    if (single as u64) < length { single.next_up() } else { single }
-            }
-            _ => bytemuck::cast_slice_mut(&mut number)[0] = length as f64,
+    without_float_traps(|| match length as f32 {
+        single if size_of::<T::Real>() == 4 && (single as u64) < length => {
+            number(single.next_up().into())
         }
-        number[0]
+        _ => number(length as f64),
     })
+}
+
+/// A power of two that takes a matrix away from either end of the range, or else 1.
+pub fn safe_scale<T: BlasElement>(matrix: &Strided<T>) -> f64 {
+    let is_single = size_of::<T::Real>() == 4;
+    let (epsilon, least) = if is_single {
+        (f32::EPSILON.into(), f32::MIN_POSITIVE.into())
+    } else {
+        (f64::EPSILON, f64::MIN_POSITIVE)
+    };
+    let mut largest = 0.0_f64;
+    for value in matrix.view().t() {
+        let parts: &[T::Real] = bytemuck::cast_slice(std::slice::from_ref(value));
+        largest =
+            parts.iter().fold(largest, |largest, &part| largest.max(widened::<T>(part).abs()));
+    }
+    match largest {
+        _ if largest < least / epsilon => epsilon.powi(-2),
+        _ if largest > epsilon / least => epsilon.powi(2),
+        _ => 1.0,
+    }
+}
+
+fn widened<T: BlasElement>(real: T::Real) -> f64 {
+    bytemuck::try_cast::<_, f32>(real)
+        .map_or_else(|_| bytemuck::pod_read_unaligned(bytemuck::bytes_of(&real)), f64::from)
+}
+
+/// A real number, rounded to nearest.
+pub fn number<T: BlasElement>(value: f64) -> T {
+    let mut number = [T::zero()];
+    match size_of::<T::Real>() {
+        4 => bytemuck::cast_slice_mut(&mut number)[0] = value as f32,
+        _ => bytemuck::cast_slice_mut(&mut number)[0] = value,
+    }
+    number[0]
 }
 
 /// The checks and quick returns of `?gecon` and `?pocon`, around their `estimate`.

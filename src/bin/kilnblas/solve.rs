@@ -68,9 +68,6 @@ fn solve<T: BlasElement + Display>(
     let (context, a, b) = (builder.build()?, a.read::<T>()?, b.read::<T>()?);
     let x = match a.shape() {
         [.., rows, columns] if rows == columns => a.solve_cl_on(&context, &b)?,
-        [.., rows, columns] if rows > columns && b.ndim() == 3 => {
-            a.factorize_qr_cl_on(&context)?.solve(&b)?
-        }
         _ => a.least_squares_cl_on(&context, &b)?.solution,
     };
     let Some((output, path)) = output.zip(options.output.as_ref()) else {

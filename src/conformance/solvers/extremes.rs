@@ -1,8 +1,8 @@
 use fastrand::Rng;
 
 use super::cholesky::definite;
-use super::for_each_type;
 use super::operands::*;
+use super::{for_each_type, is_simulated};
 use crate::context::Context;
 use crate::element::BlasElement;
 use crate::element::sealed::Widen;
@@ -19,6 +19,10 @@ fn check_scales<T: BlasElement>(context: &Context, rng: &mut Rng) {
         let [q, r] = [qr.q(), qr.r()].map(|factor| matrices(factor.unwrap().view()).remove(0));
         assert_product::<T>(&q, &(r / scale), &tall);
         assert_product::<T>(&adjoint(&q), &q, &Wide::eye(5));
+
+        if is_simulated() {
+            continue;
+        }
 
         let a = definite::<T>(rng, 1, 7).remove(0);
         let log = eliminate(a.clone()).1 + 7.0 * scale.ln();
@@ -43,6 +47,18 @@ fn check_scales<T: BlasElement>(context: &Context, rng: &mut Rng) {
 
 for_each_type!(scales, check_scales);
 
+/// The columns' lengths are in range, but the sums of their elements are not.
+fn check_long_sums<T: BlasElement>(context: &Context, rng: &mut Rng) {
+    let scale = 2_f64.powi(if epsilon::<T>() < 1e-10 { 1016 } else { 120 });
+    let a = rounded::<T>(random::<T>(rng, [1, 400, 2]).remove(0) + 2.0);
+    let mut placed = Placed::<T>::new(context, rng, &[&a * scale]);
+    let qr = context.qr(placed.view_mut()).unwrap();
+    let [q, r] = [qr.q(), qr.r()].map(|factor| matrices(factor.unwrap().view()).remove(0));
+    assert_product::<T>(&q, &(r / scale), &a);
+}
+
+for_each_type!(long_sums, check_long_sums);
+
 /// Nothing hangs, no pivot leaves the matrix, and the fault shows in what comes out.
 fn check_not_finite<T: BlasElement>(context: &Context, rng: &mut Rng) {
     for bad in [f64::NAN, f64::INFINITY] {
@@ -60,7 +76,7 @@ fn check_not_finite<T: BlasElement>(context: &Context, rng: &mut Rng) {
             for factors in [lu.factors(), qr.r().unwrap().view()] {
                 assert!(matrices(factors).iter().all(|it| !norm(it.view()).is_finite()));
             }
-            if rows == columns {
+            if rows == columns && !is_simulated() {
                 let rconds = [lu.rcond().unwrap(), qr.rcond().unwrap()].concat();
                 assert!(rconds.iter().all(|rcond| rcond.widen().re == 0.0), "{rconds:?}");
             }

@@ -71,7 +71,7 @@ fn shapes() -> Vec<[usize; 3]> {
 macro_rules! for_each_type {
     ($name:ident, $check:ident) => {
         mod $name {
-            crate::conformance::solvers::for_each_type!($check: f32 f32, f64 f64, c32 crate::Complex32, c64 crate::Complex64);
+            crate::conformance::solvers::for_each_type!($check: in_f32 f32, in_f64 f64, in_c32 crate::Complex32, in_c64 crate::Complex64);
         }
     };
     ($check:ident: $($test:ident $type:ty),*) => {$(

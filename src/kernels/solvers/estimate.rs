@@ -34,6 +34,8 @@ pub struct Estimate {
     pub scale: Option<Operand>,
     /// A real number for each matrix.
     pub result: Operand,
+    /// A limit, and an `i32` for each matrix that says whether the result reaches it.
+    pub verdicts: Option<(f64, Operand)>,
 }
 
 impl Planner<'_> {
@@ -88,9 +90,19 @@ impl Planner<'_> {
         });
     }
 
-    /// A lower bound on the 2-norm of `R⁻¹`, had the columns of the upper triangle R unit length.
-    pub fn estimate_dependence(&mut self, element: ElementType, r: Operand, result: Operand) {
+    /// Sets each `status` to whether the upper triangle R, had its columns unit length, would have a
+    /// singular value within the rounding errors of columns of this `length`.
+    pub fn find_dependence(
+        &mut self,
+        element: ElementType,
+        r: Operand,
+        length: usize,
+        status: Operand,
+    ) {
         use Probe::*;
+        let epsilon =
+            if element.real() == ElementType::F64 { f64::EPSILON } else { f32::EPSILON.into() };
+        let limit = 1.0 / (4.0 * epsilon * (length as f64).sqrt());
         let steps = [
             (Scattered, true),
             (Normalised, false),
@@ -102,7 +114,8 @@ impl Planner<'_> {
         self.in_batches(matrices, 2 * order * element.size(), |planner, range| {
             let [lengths, x] =
                 [(); 2].map(|()| planner.workspace(element, [range.len(), order, 1]));
-            let [square, result] = [r, result].map(|it| it.narrow(0, range.clone()));
+            let [square, status] = [r, status].map(|it| it.narrow(0, range.clone()));
+            let result = planner.workspace(element.real(), [range.len(), 1, 1]);
             planner.norms_of_columns(
                 element,
                 ColumnNorm::Euclidean,
@@ -110,7 +123,12 @@ impl Planner<'_> {
                 [square, lengths.transposed()],
             );
             let r = Factor::Triangle(HalfMatrix { square, triangle: Triangle::Upper });
-            let estimate = Estimate { form: Form::INVERSE, scale: None, result };
+            let estimate = Estimate {
+                form: Form::INVERSE,
+                scale: None,
+                result,
+                verdicts: Some((limit, status)),
+            };
             planner.probe(element, &[r, Factor::Divisors(lengths)], &estimate, x, &steps);
         });
     }
@@ -124,11 +142,14 @@ impl Planner<'_> {
         x: Operand,
         steps: &[(Probe, bool)],
     ) {
-        let (Estimate { form, scale, result }, [matrices, order, _]) = (*estimate, x.layout.shape);
+        let (Estimate { form, scale, result, verdicts }, [matrices, order, _]) =
+            (*estimate, x.layout.shape);
+        let (limit, verdicts) = verdicts.unwrap_or((0.0, result));
         for (index, &(next, by_adjoint)) in steps.iter().enumerate() {
             let launch = self.solver_kernel(Kind::Probe, element).looping_launch(matrices);
             let launch = launch.operand(&x).operand(&result).operand(&scale.unwrap_or(result));
-            let launch = launch.value(i32::from(scale.is_some())).value(matrices as i64);
+            let launch = launch.value(i32::from(scale.is_some())).operand(&verdicts);
+            let launch = launch.number(element.real(), limit.into()).value(matrices as i64);
             self.push(launch.value(order as i32).value(next as i32));
             if index + 1 < steps.len() {
                 self.apply_product(

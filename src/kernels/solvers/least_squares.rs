@@ -26,7 +26,8 @@ pub struct LeastSquaresProblem {
     pub a: Operand,
     pub taus: Option<Operand>,
     pub b: Operand,
-    /// Room for B, with as many rows as A's longer side.
+    /// Room for B, with as many rows as A's longer side. If one A serves a batch, this is one matrix
+    /// that has them all side by side.
     pub work: Operand,
     pub x: Operand,
     /// A row for each matrix: the norm of each column of `A X - B`.
@@ -47,7 +48,16 @@ impl Planner<'_> {
         let ([_, rows, columns], r) = (a.layout.shape, problem.r());
         let r = HalfMatrix { square: r, triangle: Triangle::Upper };
         let ([given, padding], [top, rest]) = (work.split_rows(rows), work.split_rows(r.order()));
-        self.map(&Map::copy(element, b, given));
+        let as_batch = |part: Operand| match b.layout.shape {
+            [systems, _, sides] if systems != a.layout.shape[0] => {
+                let Layout { shape: [_, rows, _], strides: [_, down, across], .. } = part.layout;
+                let (shape, strides) =
+                    ([systems, rows, sides], [across * sides as isize, down, across]);
+                Operand { layout: Layout { shape, strides, ..part.layout }, ..part }
+            }
+            _ => part,
+        };
+        self.map(&Map::copy(element, b, as_batch(given)));
         if rows < columns {
             // Aᵀ = Q R, so X = conj(Q) [R⁻ᵀ B; 0].
             self.map(&Map {
@@ -73,7 +83,7 @@ impl Planner<'_> {
         }
         let unexplained = if rows < columns { rest.narrow(1, 0..0) } else { rest };
         self.column_norms(element, ColumnNorm::Euclidean, unexplained, residuals);
-        self.map(&Map::copy(element, work.split_rows(columns)[0], x));
+        self.map(&Map::copy(element, as_batch(work.split_rows(columns)[0]), x));
     }
 
     /// Factors A, whose Q only `step` needs. It is given the matching matrices of `b`.

@@ -125,6 +125,9 @@ impl Context {
         beta: T,
         c: TriangularBatchMut<'a, T>,
     ) -> Result<()> {
+        if c.stored.first.unit_diagonal {
+            return Err(Error::invalid("c", "a product cannot be written to a unit diagonal"));
+        }
         let product = Gemm::new(a, b).alpha(alpha).beta(beta).triangle(c.stored.first.triangle);
         let (storage, layout) = c.stored.squares();
         product.run::<T, 3>(self, ViewMut::new(storage, layout))

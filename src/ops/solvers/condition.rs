@@ -29,10 +29,16 @@ impl<T: BlasElement, const N: usize> Factored<'_, T, N> {
         let form = self.of_factors(form);
         call.run(|planner| {
             if given.is_none() {
-                planner.estimate_norm(&factors, &Estimate { form, scale: None, result: norm });
+                planner.estimate_norm(
+                    &factors,
+                    &Estimate { form, scale: None, result: norm, verdicts: None },
+                );
             }
             let form = Form { inverted: true, ..form };
-            planner.estimate_norm(&factors, &Estimate { form, scale: Some(norm), result });
+            planner.estimate_norm(
+                &factors,
+                &Estimate { form, scale: Some(norm), result, verdicts: None },
+            );
         })?;
         let reciprocal = |(condition, info): (T::Real, i32)| match condition.widen().re {
             condition if condition > 0.0 && info == 0 => real(condition.recip()),

@@ -1,14 +1,14 @@
 //! Least squares, and solutions of least norm.
 
-use super::arguments::{one_each, right_hand_sides};
+use super::arguments::{first_failure, one_each, right_hand_sides};
 use super::factored::Factored;
 use super::in_place::InPlace;
 use crate::array::{Batch, DeviceArray, Vector, View};
 use crate::context::Context;
 use crate::element::sealed::Widen;
-use crate::element::{BlasElement, Element, ElementType};
+use crate::element::{BlasElement, Element};
 use crate::error::{Error, Result};
-use crate::kernels::solvers::LeastSquaresProblem;
+use crate::kernels::solvers::{Factors, LeastSquaresProblem};
 use crate::ops::call::Call;
 use crate::problem::Operand;
 
@@ -52,18 +52,28 @@ impl Context {
         a: impl Into<InPlace<'a, T, N>>,
         b: impl Into<View<'b, T, M>>,
     ) -> Result<OnDevice<T, M>> {
-        let (a, b) = (a.into(), b.into());
+        self.fit(a.into(), b.into())?.checked()
+    }
+
+    /// [`least_squares`](Self::least_squares) without waiting. It returns X, and a status for each
+    /// matrix: 0, or 1 if it lacks full rank, so that its solution means nothing.
+    pub fn least_squares_unchecked<'a, 'b, T: BlasElement, const N: usize, const M: usize>(
+        &self,
+        a: impl Into<InPlace<'a, T, N>>,
+        b: impl Into<View<'b, T, M>>,
+    ) -> Result<(DeviceArray<T, M>, Vector<i32>)> {
+        self.fit(a.into(), b.into()).map(|fit| (fit.solution, fit.status))
+    }
+
+    fn fit<T: BlasElement, const N: usize, const M: usize>(
+        &self,
+        a: InPlace<'_, T, N>,
+        b: View<'_, T, M>,
+    ) -> Result<Fit<T, M>> {
         a.check()?;
-        let [count, rows, _] = a.sizes();
-        let systems = right_hand_sides(b.layout, N, [count, rows])?.shape[0];
-        if systems != count {
-            let reason =
-                format!("it has {systems} systems, and a only one; keep a's factors with `qr`");
-            return Err(Error::invalid("b", reason));
-        }
         let mut call = Call::new(self);
         let operand = Operand { slot: call.slot("a", a.storage())?, layout: a.layout.lift() };
-        fit(self, call, (operand, None), N, b)
+        Fit::queue(self, call, (operand, None), N, b)
     }
 }
 
@@ -72,58 +82,72 @@ impl<T: BlasElement, const N: usize> Factored<'_, T, N> {
         let [_, rows, columns] = self.a.sizes();
         if rows < columns {
             let reason = format!(
-                "it is {rows}x{columns}, and a wide matrix's QR gives no solution of least norm; call `least_squares` on the matrix"
+                "it is {rows}x{columns}, and a wide matrix's QR gives no solution of least norm; \
+                 call `least_squares` on the matrix"
             );
             return Err(Error::invalid("a", reason));
         }
-        let (call, factors) = self.call()?;
-        fit(self.context(), call, (factors.stored.a, Some(factors.stored.record)), N, b)
+        let (call, Factors { stored, .. }) = self.call()?;
+        Fit::queue(self.context(), call, (stored.a, Some(stored.record)), N, b)?.checked()
     }
 }
 
-/// `a` has `axes` axes for the caller, and is factored already if it comes with its `taus`.
-fn fit<T: BlasElement, const M: usize>(
-    context: &Context,
-    call: Call<'_>,
-    (a, taus): (Operand, Option<Operand>),
-    axes: usize,
-    b: View<'_, T, M>,
-) -> Result<OnDevice<T, M>> {
-    let [count, rows, columns] = a.layout.shape;
-    let b_layout = right_hand_sides(b.layout, axes, [count, rows])?;
-    let [systems, _, sides] = b_layout.shape;
-    let mut shape = b.shape();
-    shape[if M < axes { M - 1 } else { M - 2 }] = columns;
-    let solution = DeviceArray::<T, M>::unfilled(context, shape)?;
-    let work = Batch::<T>::unfilled(context, [systems, rows.max(columns), sides])?;
-    let residuals = Batch::<T>::unfilled(context, [systems, 1, sides])?;
-    let dependences = Vector::<T::Real>::zeros(context, [count])?;
+/// A problem that has been queued.
+struct Fit<T, const M: usize> {
+    solution: DeviceArray<T, M>,
+    /// Their norms.
+    residuals: Batch<T>,
+    status: Vector<i32>,
+    full_rank: usize,
+}
 
-    let mut call = call;
-    let x_layout = right_hand_sides(solution.layout, axes, [count, columns])?;
-    let problem = LeastSquaresProblem {
-        element: T::TYPE,
-        a: a.repeated(systems),
-        taus: taus.map(|taus| taus.repeated(systems)),
-        b: Operand { slot: call.slot("b", b.storage)?, layout: b_layout },
-        work: call.operand("b", work.view())?,
-        x: Operand { slot: call.slot("b", &solution.storage)?, layout: x_layout },
-        residuals: call.operand("b", residuals.view())?,
-    };
-    let dependence = one_each(&mut call, &dependences)?;
-    call.run(|planner| {
-        planner.least_squares(&problem);
-        planner.estimate_dependence(T::TYPE, LeastSquaresProblem { a, ..problem }.r(), dependence);
-    })?;
+impl<T: BlasElement, const M: usize> Fit<T, M> {
+    /// `a` has `axes` axes for the caller, and is factored already if it comes with its `taus`.
+    fn queue(
+        context: &Context,
+        call: Call<'_>,
+        (a, taus): (Operand, Option<Operand>),
+        axes: usize,
+        b: View<'_, T, M>,
+    ) -> Result<Self> {
+        let [count, rows, columns] = a.layout.shape;
+        let b_layout = right_hand_sides(b.layout, axes, [count, rows])?;
+        let [systems, _, sides] = b_layout.shape;
+        let sides = if systems == count { sides } else { systems * sides };
+        let mut shape = b.shape();
+        shape[if M < axes { M - 1 } else { M - 2 }] = columns;
+        let solution = DeviceArray::<T, M>::unfilled(context, shape)?;
+        let work = Batch::<T>::unfilled(context, [count, rows.max(columns), sides])?;
+        let residuals = Batch::<T>::unfilled(context, [count, 1, sides])?;
+        let status = Vector::zeros(context, [count])?;
 
-    let epsilon =
-        if T::TYPE.real() == ElementType::F64 { f64::EPSILON } else { f32::EPSILON.into() };
-    let tolerance = 4.0 * epsilon * (rows.max(columns) as f64).sqrt();
-    let is_deficient = |inverse_norm: &T::Real| inverse_norm.widen().re * tolerance >= 1.0;
-    if let Some(matrix) = dependences.to_vec()?.iter().position(is_deficient) {
-        return Err(Error::RankDeficient { matrix });
+        // The call now lives no longer than these arrays.
+        let mut call = call;
+        let x_layout = right_hand_sides(solution.layout, axes, [count, columns])?;
+        let problem = LeastSquaresProblem {
+            element: T::TYPE,
+            a,
+            taus,
+            b: Operand { slot: call.slot("b", b.storage)?, layout: b_layout },
+            work: call.operand("b", work.view())?,
+            x: Operand { slot: call.slot("b", &solution.storage)?, layout: x_layout },
+            residuals: call.operand("b", residuals.view())?,
+        };
+        let verdicts = one_each(&mut call, &status)?;
+        call.run(|planner| {
+            planner.least_squares(&problem);
+            planner.find_dependence(T::TYPE, problem.r(), rows.max(columns), verdicts);
+        })?;
+        Ok(Self { solution, residuals, status, full_rank: rows.min(columns) })
     }
-    let squared = |norm: T| Widen::narrow(norm.widen().norm_sqr().into());
-    let residuals = residuals.to_vec()?.into_iter().map(squared).collect();
-    Ok(LeastSquares { solution, rank: vec![rows.min(columns); count], residuals })
+
+    fn checked(self) -> Result<OnDevice<T, M>> {
+        if let Some((matrix, _)) = first_failure(&self.status)? {
+            return Err(Error::RankDeficient { matrix });
+        }
+        let squared = |norm: T| Widen::narrow(norm.widen().norm_sqr().into());
+        let residuals = self.residuals.to_vec()?.into_iter().map(squared).collect();
+        let rank = vec![self.full_rank; self.status.shape()[0]];
+        Ok(LeastSquares { solution: self.solution, rank, residuals })
+    }
 }

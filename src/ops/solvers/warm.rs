@@ -1,5 +1,6 @@
 //! Compiling the solvers ahead of their use.
 
+use super::Lu;
 use crate::array::{Matrix, Vector};
 use crate::context::Context;
 use crate::element::{BlasElement, Element, ElementType, with_element};
@@ -23,12 +24,13 @@ impl Context {
     /// Sizes, layouts and options are all arguments of these kernels, so one call serves each.
     fn warm_own_kernels<T: BlasElement>(&self) -> Result<()> {
         let ones = |rows| Matrix::from_slice(self, [rows, 1], &vec![T::one(); rows]);
-        self.lu(ones(TALL)?)?;
-        self.qr(ones(TALL)?)?;
-        self.cholesky(ones(1)?, Triangle::Lower)?.inverse()?;
+        // A survey of what is needed runs nothing, so no status may be believed.
+        self.lu_unchecked(ones(TALL)?)?;
+        self.qr_unchecked(ones(TALL)?)?;
+        self.cholesky_unchecked(ones(1)?, Triangle::Lower)?.inverse()?;
         self.least_squares(ones(1)?, &ones(1)?)?;
-        let lu = self.lu(ones(1)?)?;
-        lu.solve(&mut Vector::zeros(self, [1])?)?;
-        lu.det().map(drop)
+        self.lu_unchecked(ones(1)?)?;
+        let lu = Lu::from_parts(ones(1)?, &[1])?;
+        lu.solve(&mut Vector::zeros(self, [1])?)
     }
 }

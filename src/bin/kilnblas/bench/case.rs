@@ -236,6 +236,9 @@ impl Options {
                 }
             }
         }
+        if self.host && cases.iter().any(|case| case.is_solver()) {
+            return Err("the solvers are timed only on the device; leave out --host".into());
+        }
         if cases.is_empty() {
             return Err(
                 "these routines do not exist for these types; choose others with --type".into()

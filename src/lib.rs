@@ -116,7 +116,7 @@ pub use ndarray_ext::{Factorized, GemmCl, HostGemm, LinalgCl, MatrixDimension};
 
 // The caches.
 pub use cache::{CacheEntry, CacheStats, KernelCache};
-pub use store::{DiskCache, DiskEntry, DiskFault, DiskRemoval, DiskStats};
+pub use store::{DiskCache, DiskEntry, DiskFault, DiskMiss, DiskRemoval, DiskStats, MissCause};
 pub use warm::WarmProgress;
 
 // Checking and tuning.

@@ -34,10 +34,13 @@ pub fn print_if_wanted() {
         _ if device_calls + host_calls == 0 && library_is_inherited() => {}
         Ok(true) => {
             let stats = context::opened().map(|it| it.cache().stats());
-            let (builds, hits) = stats.map_or((0, 0), |it| (it.source_builds, it.disk_hits));
+            let [builds, hits, shipped] =
+                stats.map_or([0; 3], |it| [it.source_builds, it.disk_hits, it.shipped_hits]);
+            let shipped =
+                if shipped > 0 { format!(",\"shipped_hits\":{shipped}") } else { String::new() };
             say(format_args!(
                 "{{\"device_calls\":{device_calls},\"host_calls\":{host_calls},\
-                 \"source_builds\":{builds},\"disk_hits\":{hits}}}"
+                 \"source_builds\":{builds},\"disk_hits\":{hits}{shipped}}}"
             ));
         }
         Err(value) => say(format_args!(

@@ -91,6 +91,10 @@ class Offload(unittest.TestCase):
         [first], [second] = (run([client(), "calls"], **settings).stats for _ in range(2))
         self.assertGreater(first["source_builds"], 0)
         self.assertEqual((second["source_builds"], second["disk_hits"]), (0, first["source_builds"]))
+        settings["KILNBLAS_SHIPPED_CACHES"] = settings["KILNBLAS_CACHE_DIR"]
+        settings["KILNBLAS_CACHE_DIR"] = tempfile.mkdtemp(dir=PREFIX)
+        [third] = run([client(), "calls"], **settings).stats
+        self.assertEqual((third["source_builds"], third["shipped_hits"]), (0, first["source_builds"]))
 
     def test_large_calls_are_tried_on_the_device_when_the_host_is_slow(self) -> None:
         [(on_device, on_host)] = run([client(), "large"], LD_LIBRARY_PATH=REFERENCE).counts

@@ -4,11 +4,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::{Entry, lock};
-use crate::driver::{Queue, is_shortage};
+use crate::driver::{Program, Queue, is_shortage};
 use crate::error::{Error, Result};
 use crate::kernels::Source;
 use crate::settings::Settings;
-use crate::store::{self, Kind, Store};
+use crate::store::{self, Kind, Store, Unusable};
 
 /// Variables through which PoCL, Oclgrind and AMD's driver add options to every build.
 const OPTION_VARIABLES: [&str; 4] = [
@@ -50,6 +50,12 @@ pub struct Unstored {
     key: Option<store::Key>,
     /// Whether it came from memory, so that the disk has not been looked at.
     is_shared: bool,
+}
+
+impl Unstored {
+    pub fn has_place(&self) -> bool {
+        self.key.is_some()
+    }
 }
 
 pub struct Builder {
@@ -105,16 +111,10 @@ impl Builder {
         if let Some((store, key)) = &place {
             if self.keep_sources {
                 store.keep_source(key, "cl", recipe.text.as_bytes());
-            } else if let Some(binary) = store.load(key, Kind::Binary) {
-                match self.load(recipe, &binary) {
-                    Ok(built) => {
-                        self.disk_hits.fetch_add(1, Relaxed);
-                        return Ok(built);
-                    }
-                    // The entry is not at fault, and the compiler would need more memory still.
-                    Err(error @ Error::TooLarge { .. }) => return Err(error),
-                    Err(error) if is_shortage(&error) => {}
-                    Err(error) => store.reject(key, &error),
+            } else {
+                match self.load_stored(store, key, recipe)? {
+                    Ok(built) => return Ok(built),
+                    Err(miss) => store.explain(key, miss),
                 }
             }
         }
@@ -125,6 +125,30 @@ impl Builder {
             }
             other => other,
         })
+    }
+
+    fn load_stored(
+        &self,
+        store: &Store,
+        key: &store::Key,
+        recipe: &Recipe<'_>,
+    ) -> Result<Result<Built, store::Miss>> {
+        let loaded = store.load_binary(key, |binary| {
+            self.load(recipe, binary).map_err(|error| match error {
+                // The entry is not at fault, and the compiler would need more memory still.
+                Error::TooLarge { .. } => Unusable::Fatal(error),
+                _ if is_shortage(&error) => Unusable::ForNow,
+                _ => Unusable::Rejected(error.to_string()),
+            })
+        })?;
+        self.disk_hits.fetch_add(loaded.is_ok().into(), Relaxed);
+        Ok(loaded)
+    }
+
+    /// Whether the disk has a binary of the program that the driver takes.
+    pub fn has_stored(&self, recipe: &Recipe<'_>) -> Result<bool> {
+        let Some((store, key)) = self.place(recipe) else { return Ok(false) };
+        Ok(self.load_stored(store, &key, recipe)?.is_ok())
     }
 
     fn load(&self, recipe: &Recipe<'_>, binary: &[u8]) -> Result<Built> {
@@ -151,46 +175,54 @@ impl Builder {
             return Ok(built);
         }
         let mut entry = Entry::new(name, program, recipe.entry_point)?;
-        (entry.source_bytes, entry.awaits_launch) =
-            ((text.len().max(1) as u64).into(), true.into());
+        entry.source_bytes = (text.len().max(1) as u64).into();
+        entry.await_launches();
         let unstored = Some(Unstored { options: options.into(), key, is_shared: false });
         Ok(Built { entry: Arc::new(entry), unstored })
     }
 
-    /// Fetches the binary and stores it. With `replace`, the entry then runs from that binary and
-    /// sheds its source.
-    pub fn fetch(&self, entry: &Entry, unstored: Unstored, replace: bool) {
+    /// Fetches the binary and stores it. With `replace`, returns a program made from that binary,
+    /// with which the entry can shed its source.
+    pub fn fetch(&self, entry: &Entry, unstored: Unstored, replace: bool) -> Option<Program> {
         let Unstored { options, mut key, is_shared } = unstored;
-        let (name, mut program) = (&entry.name, lock(&entry.program));
+        let (name, program) = (&entry.name, lock(&entry.program));
         let replace = replace && !self.keep_sources && entry.has_source();
         if let Some(store) = self.store.as_ref().filter(|_| is_shared && !self.keep_sources) {
             key = key.filter(|key| store.load(key, Kind::Binary).is_none());
         }
         if is_shared && key.is_none() && !replace {
-            return;
+            return None;
         }
         let binary = match self.queue.binary(&program) {
             Ok(Some(binary)) => binary,
             failure => {
                 let cause = failure.err().map(|error| format!(": {error}")).unwrap_or_default();
                 log::warn!("the driver offers no binary of {name}, so it cannot be stored{cause}");
-                return self.count_unstored();
+                self.count_unstored();
+                return None;
             }
         };
         entry.binary_bytes.store(binary.len() as u64, Relaxed);
         let reloaded = replace.then(|| {
             let reloaded = self.queue.build_binary(name, &binary, &options)?;
-            entry.take_kernels_from(&reloaded).map(|()| *program = reloaded)
+            entry
+                .kernel_names()
+                .try_for_each(|name| reloaded.kernel(name).map(drop))
+                .map(|()| reloaded)
         });
-        if let Some(error) = reloaded.and_then(Result::err).filter(|error| !is_shortage(error)) {
+        if let Some(Err(error)) = &reloaded
+            && !is_shortage(error)
+        {
             log::warn!("the driver rejects its own binary of {name}, so it is not stored: {error}");
-            return self.count_unstored();
+            self.count_unstored();
+            return None;
         }
         // NVIDIA's binaries are PTX, which opens with a comment.
         if binary.starts_with(b"//") {
             self.keep_ptx(key.as_ref(), &binary);
         }
         self.save(key.as_ref(), &binary);
+        reloaded?.ok()
     }
 
     fn count_unstored(&self) {

@@ -1,7 +1,10 @@
 //! One built program with its kernel objects.
 
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{
+    AtomicBool, AtomicU64,
+    Ordering::{Relaxed, SeqCst},
+};
 
 use super::lock;
 use crate::driver::{Kernel, Program};
@@ -15,6 +18,8 @@ const OVERHEAD: u64 = 16 << 10;
 pub struct Entry {
     pub(super) name: String,
     kernels: Vec<(String, Mutex<Kernel>)>,
+    /// For each kernel, set while the binary is still to be fetched and it has not been launched.
+    unlaunched: Vec<AtomicBool>,
     /// The thread that holds this lock may fetch the binary, and replace the program.
     pub(super) program: Mutex<Program>,
     /// Zero once the program has no source.
@@ -35,12 +40,27 @@ impl Entry {
         let make = |name: String| program.kernel(&name).map(|kernel| (name, Mutex::new(kernel)));
         Ok(Self {
             name: name.to_owned(),
+            unlaunched: names.iter().map(|_| AtomicBool::new(false)).collect(),
             kernels: names.into_iter().map(make).collect::<Result<_>>()?,
             program: Mutex::new(program),
             source_bytes: AtomicU64::new(0),
             binary_bytes: AtomicU64::new(0),
             awaits_launch: AtomicBool::new(false),
         })
+    }
+
+    pub(super) fn await_launches(&self) {
+        self.unlaunched.iter().chain([&self.awaits_launch]).for_each(|it| it.store(true, Relaxed));
+    }
+
+    /// Notes a kernel's launch, and says whether it was the last one that had never been launched.
+    pub(super) fn note_launch(&self, index: usize) -> bool {
+        if !self.unlaunched[index].load(Relaxed) {
+            return false;
+        }
+        self.awaits_launch.store(false, Relaxed);
+        self.unlaunched[index].store(false, SeqCst);
+        self.unlaunched.iter().all(|it| !it.load(SeqCst))
     }
 
     pub fn name(&self) -> &str {
@@ -67,11 +87,13 @@ impl Entry {
 
     /// Takes every kernel from `program`, which has no source, or none of them. Each launch sets
     /// all its arguments, and the driver keeps an old kernel until its queued launches end.
-    pub(super) fn take_kernels_from(&self, program: &Program) -> Result<()> {
+    pub(super) fn replace_program(&self, program: Program) -> Result<()> {
+        let mut current = lock(&self.program);
         let kernels = self.kernel_names().map(|name| program.kernel(name));
         for (index, kernel) in kernels.collect::<Result<Vec<_>>>()?.into_iter().enumerate() {
             drop(self.with_kernel(index, |old| old.replace(kernel)));
         }
+        *current = program;
         self.source_bytes.store(0, Relaxed);
         Ok(())
     }

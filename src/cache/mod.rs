@@ -8,6 +8,7 @@ mod report;
 mod shared;
 #[cfg(test)]
 mod tests;
+mod thread_end;
 mod verdict;
 
 pub use build::Recipe;
@@ -31,9 +32,8 @@ use shared::SharedPrograms;
 /// The compiled programs of one [`Context`](crate::Context).
 ///
 /// A program is looked for in memory, then on disk, and only then compiled. Memory holds the most
-/// recently used programs that fit its limit. A new program reaches the disk at the first blocking
-/// call after its first launch, or when the context is dropped. Trouble with the disk is logged,
-/// and never fails a computation.
+/// recently used programs that fit its limit. A new program reaches the disk when it is built, or on
+/// PoCL when it has been launched. Trouble with the disk is logged, and never fails a computation.
 ///
 /// Contexts on one `cl_context` and device find each other's programs in memory. Each has its own
 /// limits, counts and directory.
@@ -57,7 +57,7 @@ pub struct KernelCache {
     /// It is dropped before `builder`, which has the queue.
     shared: Arc<SharedPrograms>,
     verdicts: verdict::Verdicts,
-    builder: Builder,
+    builder: Arc<Builder>,
 }
 
 /// Nothing is compiled, released, read or written under this lock.
@@ -102,7 +102,7 @@ impl KernelCache {
             has_pending: AtomicBool::new(false),
             shared: SharedPrograms::of(&queue, settings.keep_sources),
             verdicts: Default::default(),
-            builder: Builder::new(queue, settings),
+            builder: Arc::new(Builder::new(queue, settings)),
         }
     }
 
@@ -116,6 +116,11 @@ impl KernelCache {
     /// A user's program. `digest` stands for all of `recipe`, which only a miss looks at.
     pub(crate) fn get_user(&self, digest: Digest, recipe: &Recipe<'_>) -> Result<Arc<Entry>> {
         self.find_or_build(&Key::User(digest), &|shared| self.builder.obtain(recipe, shared))
+    }
+
+    /// Whether the program would come from the disk. This compiles nothing.
+    pub(crate) fn has_stored(&self, recipe: &Recipe<'_>) -> Result<bool> {
+        self.builder.has_stored(recipe)
     }
 
     fn find_or_build(
@@ -146,10 +151,18 @@ impl KernelCache {
         }
         let Built { entry, unstored } = built?;
         let evicted = state.resident.insert(*key, entry.clone(), entry.weight());
-        state.pending.extend(unstored.map(|unstored| Pending::new(*key, &entry, unstored)));
+        let pending = unstored.map(|unstored| Pending::new(*key, &entry, unstored));
+        state.pending.extend(pending.clone());
         self.has_pending.store(!state.pending.is_empty(), Relaxed);
         *result = Some(entry.clone());
         drop((state, result, evicted));
+        match pending {
+            Some(pending) if self.builder.queue.compiles_at_launch() => {
+                thread_end::watch(&self.builder, &pending)
+            }
+            Some(pending) => pending.store(&self.builder, true),
+            None => {}
+        }
         self.bound_pending();
         Ok(entry)
     }
@@ -173,10 +186,9 @@ impl KernelCache {
         let outcome = entry.with_kernel(index, enqueue);
         // A kernel that the device refuses is stored too, or each process would compile it to find
         // that out, unless the binary would be the worse for it.
-        if entry.awaits_launch.load(Relaxed)
-            && (outcome.is_ok() || !self.builder.queue.compiles_at_launch())
+        if (outcome.is_ok() || !self.builder.queue.compiles_at_launch()) && entry.note_launch(index)
         {
-            entry.awaits_launch.store(false, Relaxed);
+            self.store_launched(entry);
         }
         outcome
     }

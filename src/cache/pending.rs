@@ -1,13 +1,16 @@
-//! When a new program's binary is fetched.
+//! When a new program's binary is stored, and when the program sheds its source.
 //!
-//! PoCL makes machine code at a kernel's first launch, and freezes the binary at the first query.
-//! So a binary is asked for once, after that launch has completed.
+//! Most drivers have the whole binary as soon as a program is built. PoCL makes machine code at a
+//! kernel's first launch, and freezes the binary at the first query. So there it is asked for once:
+//! when every kernel has been launched, or at a blocking call, or failing those when the thread that
+//! built it ends.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
-use super::build::Unstored;
+use super::build::{Builder, Unstored};
 use super::{Entry, KernelCache, Key, lock};
+use crate::driver::Program;
 use crate::error::Result;
 
 /// How many programs may wait, in a process that compiles and never blocks or never launches.
@@ -17,13 +20,31 @@ const MOST_PENDING: usize = 64;
 pub struct Pending {
     pub(super) key: Key,
     pub entry: Arc<Entry>,
-    /// Whoever takes this fetches the binary.
-    unstored: Mutex<Option<Unstored>>,
+    /// Whoever holds this lock takes the next step.
+    stage: Mutex<Stage>,
+}
+
+enum Stage {
+    Built(Unstored),
+    /// With the program that will take the place of the one from source.
+    Stored(Option<Program>),
+    Settled,
 }
 
 impl Pending {
     pub(super) fn new(key: Key, entry: &Arc<Entry>, unstored: Unstored) -> Arc<Self> {
-        Arc::new(Self { key, entry: entry.clone(), unstored: Mutex::new(Some(unstored)) })
+        Arc::new(Self { key, entry: entry.clone(), stage: Mutex::new(Stage::Built(unstored)) })
+    }
+
+    /// Stores the binary now, if there is a place for it and no launch is being held back.
+    pub(super) fn store(&self, builder: &Builder, replace: bool) {
+        let mut stage = lock(&self.stage);
+        if matches!(&*stage, Stage::Built(it) if it.has_place())
+            && builder.queue.lets_binaries_be_fetched()
+            && let Stage::Built(unstored) = std::mem::replace(&mut *stage, Stage::Settled)
+        {
+            *stage = Stage::Stored(builder.fetch(&self.entry, unstored, replace));
+        }
     }
 
     fn is_launched(&self) -> bool {
@@ -55,6 +76,13 @@ impl KernelCache {
         Ok(())
     }
 
+    /// Follows the launch of a program's last kernel.
+    pub(super) fn store_launched(&self, entry: &Entry) {
+        let all = self.pending_where(|_| true);
+        let own = all.iter().find(|pending| std::ptr::eq(&*pending.entry, entry));
+        own.into_iter().for_each(|pending| pending.store(&self.builder, true));
+    }
+
     fn pending_where(&self, wanted: fn(&Pending) -> bool) -> Vec<Arc<Pending>> {
         lock(&self.state).pending.iter().filter(|pending| wanted(pending)).cloned().collect()
     }
@@ -66,8 +94,14 @@ impl KernelCache {
     }
 
     fn settle(&self, pending: &Arc<Pending>, replace: bool) {
-        let Some(unstored) = lock(&pending.unstored).take() else { return };
-        self.builder.fetch(&pending.entry, unstored, replace);
+        let stage = std::mem::replace(&mut *lock(&pending.stage), Stage::Settled);
+        let successor = match stage {
+            Stage::Built(unstored) => self.builder.fetch(&pending.entry, unstored, replace),
+            Stage::Stored(successor) => successor,
+            Stage::Settled => return,
+        };
+        // If memory is short, the program keeps its source.
+        let _ = successor.filter(|_| replace).map(|program| pending.entry.replace_program(program));
         let weight = pending.entry.weight();
         // It stayed on the list until now, so that no thread missed it both there and on disk.
         let mut state = lock(&self.state);

@@ -20,6 +20,8 @@ pub struct CacheStats {
     pub memory_hits: u64,
     /// Programs loaded from disk.
     pub disk_hits: u64,
+    /// Those of them that came from a shipped cache.
+    pub shipped_hits: u64,
     /// Programs given to the compiler as source, whether or not they built.
     pub source_builds: u64,
     /// Programs dropped from memory to make room.
@@ -59,6 +61,7 @@ impl KernelCache {
             limit: state.resident.limit(),
             memory_hits: state.hits,
             disk_hits: self.builder.disk_hits.load(Relaxed),
+            shipped_hits: on_disk(|counts| &counts.shipped_hits),
             source_builds: self.builder.source_builds.load(Relaxed),
             evictions: state.resident.evictions(),
             rejected_entries: on_disk(|counts| &counts.rejected),

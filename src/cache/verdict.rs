@@ -24,6 +24,13 @@ impl KernelCache {
         self.recall_or_check(Key::Generated(*spec), place, check)
     }
 
+    /// Whether the disk says that a kernel has failed its check.
+    pub(crate) fn has_failed(&self, recipe: &Recipe<'_>) -> bool {
+        let stored =
+            self.builder.place(recipe).and_then(|(store, key)| store.load(&key, Kind::Verdict));
+        stored.is_some_and(|verdict| verdict != [1])
+    }
+
     pub(super) fn recall_or_check<'a>(
         &self,
         key: Key,

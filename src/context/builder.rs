@@ -38,6 +38,13 @@ impl ContextBuilder {
         self
     }
 
+    /// Cache directories that came with the application (`KILNBLAS_SHIPPED_CACHES`). They are read
+    /// after the [`cache_dir`](Self::cache_dir), never written, and need not exist.
+    pub fn shipped_caches(mut self, directories: impl IntoIterator<Item: Into<PathBuf>>) -> Self {
+        self.explicit.shipped_caches = Some(directories.into_iter().map(Into::into).collect());
+        self
+    }
+
     /// What the disk cache may do (`KILNBLAS_DISK_CACHE`).
     pub fn disk_cache(mut self, mode: DiskCacheMode) -> Self {
         self.explicit.disk_cache = Some(mode);

@@ -13,6 +13,7 @@ pub(crate) use known_product::KnownProduct;
 pub(crate) use refusals::is_refusal;
 
 use std::fmt::{self, Debug};
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::{Arc, Mutex};
 
 use crate::cache::KernelCache;
@@ -20,6 +21,7 @@ use crate::capabilities::Device;
 use crate::driver::{Buffer, Queue};
 use crate::element::ElementType;
 use crate::error::Result;
+use crate::kernels::Plan;
 use crate::kernels::gemm::{Arithmetic, Family};
 use crate::kernels::solvers::Blocking;
 use crate::select::Selector;
@@ -44,11 +46,16 @@ use crate::store::BanDirectory;
 #[derive(Clone)]
 pub struct Context(Arc<Shared>);
 
+/// Says whether a plan is run. One that is not counts as done, and leaves its outputs as they were.
+pub(crate) type Sieve =
+    Box<dyn Fn(&Context, &Plan) -> Result<bool> + Send + Sync + RefUnwindSafe + UnwindSafe>;
+
 struct Shared {
     cache: KernelCache,
     selector: Selector,
     banned: Vec<(Family, ElementType)>,
     blocking: Blocking,
+    sieve: Option<Sieve>,
     scratch: Mutex<Option<Buffer>>,
     vetting: refusals::Vetting,
     counter: Buffer,
@@ -82,12 +89,20 @@ impl Context {
             selector,
             banned,
             blocking: Blocking::default(),
+            sieve: None,
             scratch: Mutex::new(None),
             vetting: Default::default(),
             counter,
             queue,
             settings,
         })))
+    }
+
+    /// Another context on the same device, which runs only the plans that `sieve` lets through.
+    pub(crate) fn sifting(&self, settings: Settings, sieve: Sieve) -> Result<Self> {
+        let mut context = Self::over(self.queue().sibling()?, settings)?;
+        Arc::get_mut(&mut context.0).expect("a new context is not shared").sieve = Some(sieve);
+        Ok(context)
     }
 
     /// A new context whose solvers take these blocks.

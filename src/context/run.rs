@@ -74,6 +74,11 @@ impl Context {
                     self.device().name
                 )));
             }
+            if let Some(sieve) = &self.0.sieve
+                && !sieve(self, &plan)?
+            {
+                return Ok(());
+            }
             match self.attempt(&plan, scratch_limit, operands)? {
                 None => {
                     refusals.remember(&plan);

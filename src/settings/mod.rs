@@ -29,6 +29,8 @@ pub struct Settings {
     pub device: Option<String>,
     /// `None` when there is no home directory and none was named.
     pub cache_dir: Option<PathBuf>,
+    /// Read after `cache_dir`, in this order, and never written.
+    pub shipped_caches: Vec<PathBuf>,
     pub disk_cache: DiskCacheMode,
     pub disk_cache_limit: u64,
     pub memory_cache_limit: u64,
@@ -47,6 +49,7 @@ pub struct Settings {
 pub struct Explicit {
     pub device: Option<String>,
     pub cache_dir: Option<PathBuf>,
+    pub shipped_caches: Option<Vec<PathBuf>>,
     pub disk_cache: Option<DiskCacheMode>,
     pub disk_cache_limit: Option<u64>,
     pub memory_cache_limit: Option<u64>,
@@ -76,6 +79,11 @@ impl Explicit {
                 .path(self.cache_dir, "the cache directory", "KILNBLAS_CACHE_DIR")
                 .map(|named| named.resolve())
                 .or_else(|| Some(dirs::cache_dir()?.join("kilnblas"))),
+            shipped_caches: environment
+                .paths(self.shipped_caches, "a shipped cache", "KILNBLAS_SHIPPED_CACHES")
+                .iter()
+                .map(Named::resolve)
+                .collect(),
             disk_cache: environment
                 .read(self.disk_cache, "KILNBLAS_DISK_CACHE", "on, off or read-only", parse_mode)?
                 .unwrap_or_default(),
@@ -118,6 +126,20 @@ impl Environment<'_> {
             Some(path) => Named { path, source: what, may_correct: false },
             None => Named { path: self.get(name)?.into(), source: name, may_correct: true },
         })
+    }
+
+    /// The same for a list in the form of `PATH`, whose blank parts name nothing.
+    fn paths(
+        &self,
+        given: Option<Vec<PathBuf>>,
+        what: &'static str,
+        name: &'static str,
+    ) -> Vec<Named> {
+        let (source, may_correct) = if given.is_some() { (what, false) } else { (name, true) };
+        let listed = || std::env::split_paths(&self.get(name).unwrap_or_default()).collect();
+        let paths = given.unwrap_or_else(listed).into_iter();
+        let named = paths.filter(|path| !path.to_string_lossy().trim().is_empty());
+        named.map(|path| Named { path, source, may_correct }).collect()
     }
 
     fn read<T>(

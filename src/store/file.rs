@@ -74,6 +74,17 @@ pub fn touch(_: &File, path: &Path) -> io::Result<()> {
     file.set_modified(SystemTime::now())
 }
 
+/// Reading then leaves a shipped entry's times alone. Only a file's owner may ask for that.
+#[cfg(target_os = "linux")]
+fn keep_access_time(file: &File) {
+    use std::os::fd::AsRawFd;
+    // SAFETY: the file is open, and this changes only how it is read.
+    unsafe { libc::fcntl(file.as_raw_fd(), libc::F_SETFL, libc::O_NOATIME) };
+}
+
+#[cfg(not(target_os = "linux"))]
+fn keep_access_time(_: &File) {}
+
 pub fn create_private_directory(path: &Path) -> io::Result<()> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
@@ -138,6 +149,7 @@ pub fn read_entry<R>(
         return Err(IRREGULAR);
     }
     trust(path, &metadata)?;
+    keep_access_time(&file);
     let bytes = contents::map(&file, metadata.len())?;
     let record = Record::decode(&bytes).map_err(Refusal::Damaged)?;
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();

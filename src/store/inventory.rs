@@ -56,11 +56,11 @@ fn unless_gone<T>(result: io::Result<T>, path: &Path) -> Result<Option<T>> {
     }
 }
 
-fn remove(path: &Path) -> Result<()> {
+pub fn remove(path: &Path) -> Result<()> {
     unless_gone(fs::remove_file(path), path).map(drop)
 }
 
-fn children(directory: &Path) -> Result<impl Iterator<Item = (String, DirEntry)> + use<>> {
+pub fn children(directory: &Path) -> Result<impl Iterator<Item = (String, DirEntry)> + use<>> {
     let listing = unless_gone(fs::read_dir(directory), directory)?.into_iter().flatten().flatten();
     Ok(listing.filter_map(|child| Some((child.file_name().into_string().ok()?, child))))
 }

@@ -85,6 +85,13 @@ pub struct Key {
     pub(super) stem: String,
 }
 
+impl Key {
+    /// The readable part of its files' names.
+    pub(super) fn label(&self) -> &str {
+        self.stem.split('-').next().unwrap_or_default()
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use std::collections::HashSet;

@@ -7,7 +7,10 @@ use std::time::{Duration, SystemTime};
 use super::VERSION_DIRECTORY;
 use super::file::{self, Refusal};
 use super::format::Kind;
-use super::inventory::{ABANDONED_AFTER, Inventory, Item};
+use super::inventory::{self, ABANDONED_AFTER, Inventory, Item};
+use super::key::Identity;
+use super::misses::{self, DiskMiss};
+use crate::capabilities::Device;
 use crate::error::{Error, Result};
 use crate::settings::{DiskCacheMode, Explicit};
 
@@ -72,6 +75,9 @@ pub struct DiskFault {
     pub path: PathBuf,
     /// What is wrong with it.
     pub reason: String,
+    /// Whether its contents are at fault, so that [`DiskCache::prune`] removes it. Otherwise its
+    /// owner, its permissions or its file system is.
+    pub is_damaged: bool,
 }
 
 /// What [`DiskCache::prune`] or [`DiskCache::clear`] removed.
@@ -158,13 +164,27 @@ impl DiskCache {
         Ok(self.scan()?.items.into_iter().rev().map(describe).collect())
     }
 
+    /// Whether any entry is for this device and its driver.
+    pub fn serves(&self, device: &Device) -> Result<bool> {
+        let name = Identity::of(device).directory_name();
+        Ok(self.entries()?.iter().any(|entry| entry.device == name))
+    }
+
+    /// The last few hundred programs that were compiled for want of an entry, the latest first.
+    pub fn misses(&self) -> Vec<DiskMiss> {
+        misses::recorded(&self.directory.join(VERSION_DIRECTORY))
+    }
+
     /// Checks every entry as loading it would, and returns those that fail. It changes nothing.
     pub fn verify(&self) -> Result<Vec<DiskFault>> {
         let fault = |item: Item| {
             let mut directories = item.path.ancestors().skip(1).take(2);
             match directories.try_for_each(file::trust_directory).and_then(|()| check(&item)) {
                 Ok(()) | Err(Refusal::Absent) => None,
-                Err(refusal) => Some(DiskFault { path: item.path, reason: refusal.to_string() }),
+                Err(refusal) => {
+                    let is_damaged = matches!(refusal, Refusal::Damaged(_));
+                    Some(DiskFault { path: item.path, reason: refusal.to_string(), is_damaged })
+                }
             }
         };
         Ok(self.scan()?.items.into_iter().filter_map(fault).collect())
@@ -188,11 +208,17 @@ impl DiskCache {
         Ok(removal)
     }
 
-    /// Removes every entry, kept source and temporary file.
+    /// Removes every entry, kept source and temporary file, and the list of misses.
     pub fn clear(&self) -> Result<DiskRemoval> {
         let (inventory, mut removal) = (self.scan_to_change()?, DiskRemoval::default());
         inventory.items.iter().try_for_each(|item| removal.remove(item))?;
         inventory.sweep(Duration::ZERO)?;
+        let version = self.directory.join(VERSION_DIRECTORY);
+        let list = version.join(misses::FILE_NAME);
+        let is_plain = |path: &Path| path.symlink_metadata().is_ok_and(|it| !it.is_symlink());
+        if is_plain(&version) && is_plain(&list) && list.is_file() {
+            inventory::remove(&list)?;
+        }
         Ok(removal)
     }
 }

@@ -8,7 +8,9 @@ mod file;
 mod format;
 mod inventory;
 mod key;
+mod layer;
 mod maintenance;
+mod misses;
 #[cfg(test)]
 mod tests;
 
@@ -16,59 +18,77 @@ pub use bans::BanDirectory;
 pub use format::Kind;
 pub use key::{Digest, Key, digest};
 pub use maintenance::{DiskCache, DiskEntry, DiskFault, DiskRemoval, DiskStats};
+pub use misses::{DiskMiss, MissCause};
 
 use std::fs;
-use std::io::{self, ErrorKind, Write as _};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::SystemTime;
 
 use crate::capabilities::Device;
 use crate::settings::{DiskCacheMode, Settings};
 use file::Refusal;
 use format::Record;
 use key::Identity;
-
-/// The one directory of the cache that this version of the format reads or changes.
-const VERSION_DIRECTORY: &str = "v1";
+use layer::{Layer, VERSION_DIRECTORY};
 
 /// One device's entries.
 pub struct Store {
     identity: Identity,
-    /// The directory of all devices.
-    version: PathBuf,
-    directory: PathBuf,
-    writable: bool,
+    /// The user's own comes first, if there is one, and only it may be written.
+    layers: Vec<Layer>,
     limit: u64,
     pub counts: Counts,
 }
 
 #[derive(Default)]
 pub struct Counts {
+    pub shipped_hits: AtomicU64,
     pub rejected: AtomicU64,
     pub writes: AtomicU64,
     pub failed_writes: AtomicU64,
 }
 
+/// Why a binary that was intact on disk is not used.
+pub enum Unusable<E> {
+    /// The driver will not have it.
+    Rejected(String),
+    /// The entry is not at fault.
+    ForNow,
+    /// Nothing else is worth trying.
+    Fatal(E),
+}
+
+/// No layer had a usable binary.
+#[derive(Clone, Copy)]
+pub struct Miss {
+    was_refused: bool,
+}
+
+/// A shipped directory is never written, even if it is named as the user's too.
+fn is_shipped(root: &Path, settings: &Settings) -> bool {
+    let resolved = |path: &Path| fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    settings.shipped_caches.iter().any(|shipped| resolved(shipped) == resolved(root))
+}
+
 impl Store {
-    /// Touches no file. There is no store if it is turned off or has nowhere to be.
+    /// Changes no file. There is no store if it is turned off or has nowhere to be.
     pub fn new(device: &Device, settings: &Settings) -> Option<Self> {
         if settings.disk_cache == DiskCacheMode::Off {
             return None;
         }
-        let Some(root) = &settings.cache_dir else {
+        let identity = Identity::of(device);
+        let own = settings.cache_dir.as_ref().map(|root| Layer {
+            is_writable: settings.disk_cache == DiskCacheMode::On && !is_shipped(root, settings),
+            ..Layer::new(root, &identity, false)
+        });
+        let shipped = settings.shipped_caches.iter().map(|root| Layer::new(root, &identity, true));
+        let layers = Vec::from_iter(own.into_iter().chain(shipped));
+        if settings.cache_dir.is_none() {
             log::warn!("there is no home directory to keep programs in; set KILNBLAS_CACHE_DIR");
-            return None;
-        };
-        let (identity, version) = (Identity::of(device), root.join(VERSION_DIRECTORY));
-        Some(Self {
-            directory: version.join(identity.directory_name()),
-            identity,
-            version,
-            writable: settings.disk_cache == DiskCacheMode::On,
-            limit: settings.disk_cache_limit,
-            counts: Counts::default(),
-        })
+        }
+        let (limit, counts) = (settings.disk_cache_limit, Counts::default());
+        (!layers.is_empty()).then_some(Self { identity, layers, limit, counts })
     }
 
     /// `recipe` holds whatever decides the binary besides the device, source and options.
@@ -77,52 +97,78 @@ impl Store {
     }
 
     pub fn is_writable(&self) -> bool {
-        self.writable
+        self.own().is_writable
+    }
+
+    fn own(&self) -> &Layer {
+        &self.layers[0]
     }
 
     fn path(&self, key: &Key, extension: &str) -> PathBuf {
-        self.directory.join(format!("{}.{extension}", key.stem))
+        self.own().path(key, extension)
     }
 
-    /// The verified payload. It takes no lock and lists no directory.
+    /// The verified payload in the first layer that has one.
     pub fn load(&self, key: &Key, kind: Kind) -> Option<Vec<u8>> {
-        let path = self.path(key, kind.extension());
-        let payload = file::trust_directory(&self.version)
-            .and_then(|()| file::trust_directory(&self.directory))
-            .and_then(|()| {
-                file::read_entry(&path, kind, |file, record| {
-                    if record.identity != self.identity {
-                        return Err(Refusal::Damaged("it is another device's entry"));
-                    }
-                    if self.writable {
-                        // Eviction goes by this time, since mounts often keep no access times.
-                        let _ = file::touch(file, &path);
-                    }
-                    let mut payload = Vec::new();
-                    payload.try_reserve_exact(record.payload.len()).map_err(io::Error::from)?;
-                    payload.extend_from_slice(record.payload);
-                    Ok(payload)
-                })
-            });
-        match payload {
-            Ok(payload) => return Some(payload),
-            Err(Refusal::Absent) => {}
-            Err(refusal) => {
-                self.counts.rejected.fetch_add(1, Relaxed);
-                log::warn!("not loading {}: {refusal}", path.display());
+        self.layers.iter().find_map(|layer| self.read(layer, key, kind).ok())
+    }
+
+    /// Offers each layer's binary to `use_binary`, until it takes one.
+    pub fn load_binary<R, E>(
+        &self,
+        key: &Key,
+        use_binary: impl Fn(&[u8]) -> Result<R, Unusable<E>>,
+    ) -> Result<Result<R, Miss>, E> {
+        let mut miss = Miss { was_refused: false };
+        for layer in &self.layers {
+            match self.read(layer, key, Kind::Binary).map(|binary| use_binary(&binary)) {
+                Ok(Ok(loaded)) => {
+                    self.counts.shipped_hits.fetch_add(layer.is_shipped.into(), Relaxed);
+                    return Ok(Ok(loaded));
+                }
+                Ok(Err(Unusable::Fatal(error))) => return Err(error),
+                Ok(Err(Unusable::ForNow)) | Err(Refusal::Absent) => continue,
+                Ok(Err(Unusable::Rejected(reason))) => self.reject(layer, key, &reason),
+                Err(_) => {}
             }
+            miss.was_refused = true;
         }
-        None
+        Ok(Err(miss))
+    }
+
+    fn read(&self, layer: &Layer, key: &Key, kind: Kind) -> Result<Vec<u8>, Refusal> {
+        layer.read(&self.identity, key, kind).inspect_err(|refusal| {
+            if !matches!(refusal, Refusal::Absent) {
+                self.counts.rejected.fetch_add(1, Relaxed);
+                log::warn!(
+                    "not loading {}: {refusal}",
+                    layer.path(key, kind.extension()).display()
+                );
+            }
+        })
     }
 
     /// Drops a binary that was intact, but that the driver would not load.
-    pub fn reject(&self, key: &Key, reason: &dyn std::fmt::Display) {
-        let path = self.path(key, Kind::Binary.extension());
+    fn reject(&self, layer: &Layer, key: &Key, reason: &str) {
+        let path = layer.path(key, Kind::Binary.extension());
         self.counts.rejected.fetch_add(1, Relaxed);
         log::warn!("the driver rejects {}: {reason}", path.display());
-        if self.writable {
+        if layer.is_writable {
             // If another process has just replaced it, that costs one compilation.
             let _ = fs::remove_file(path);
+        }
+    }
+
+    /// Says why a program is being compiled, in the log and for `kilnblas cache stats`.
+    pub fn explain(&self, key: &Key, miss: Miss) {
+        let cause = match miss.was_refused {
+            true => MissCause::DamagedEntry,
+            false => misses::cause_of_absence(&self.layers, key),
+        };
+        log::info!("compiling {}: {cause}", key.label());
+        if self.is_writable() {
+            // Whatever stops this will stop the entry too, and is reported then.
+            let _ = misses::record(&self.own().version, key.label(), cause);
         }
     }
 
@@ -139,10 +185,14 @@ impl Store {
     }
 
     fn write(&self, path: &Path, bytes: &[u8]) -> bool {
-        if !self.writable {
+        if !self.is_writable() {
             return false;
         }
-        let mut written = self.replace(path, bytes);
+        let replace = || match bytes.len() as u64 > self.limit {
+            true => Err(io::Error::other("it is larger than KILNBLAS_DISK_CACHE_LIMIT")),
+            false => self.own().replace(path, bytes),
+        };
+        let mut written = replace();
         // Whoever clears the cache may take the directory or the temporary file from under us.
         for milliseconds in [10, 100, 1000] {
             match written.as_ref().map_err(io::Error::kind) {
@@ -156,60 +206,16 @@ impl Store {
                 }
                 _ => break,
             }
-            written = self.replace(path, bytes);
+            written = replace();
         }
         if let Err(error) = &written {
             // One cause tends to strike every entry.
             let first = self.counts.failed_writes.fetch_add(1, Relaxed) == 0;
             let level = if first { log::Level::Warn } else { log::Level::Debug };
             log::log!(level, "cannot store {}: {error}", path.display());
-        } else if let Err(error) = inventory::evict(&self.version, self.limit) {
+        } else if let Err(error) = inventory::evict(&self.own().version, self.limit) {
             log::warn!("cannot keep the disk cache within its limit: {error}");
         }
         written.is_ok()
-    }
-
-    /// A reader sees the old file or the new one, never a part. Nothing is synced, since the
-    /// checksum catches what a power cut leaves.
-    fn replace(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
-        let refuse = |reason| Err(io::Error::other(reason));
-        if bytes.len() as u64 > self.limit {
-            return refuse("it is larger than KILNBLAS_DISK_CACHE_LIMIT");
-        }
-        for directory in [&self.version, &self.directory] {
-            file::create_private_directory(directory)?;
-            file::trust_directory(directory).map_err(|refusal| match refusal {
-                Refusal::Absent => ErrorKind::NotFound.into(),
-                other => io::Error::other(other.to_string()),
-            })?;
-        }
-        match fs::symlink_metadata(path) {
-            Ok(found) if found.is_dir() => self.displace(path)?,
-            Ok(found) if !found.is_file() => return refuse("a link or special file has its name"),
-            _ => {}
-        }
-        let mut temporary = tempfile::Builder::new()
-            .prefix(inventory::TEMPORARY_PREFIX)
-            .suffix(inventory::TEMPORARY_SUFFIX)
-            .make_in(&self.directory, |path| {
-                file::open(path, fs::File::options().write(true).create_new(true))
-            })?;
-        temporary.write_all(bytes)?;
-        // The kernel stamps a write from a coarser clock than `load` does.
-        let _ = temporary.as_file().set_modified(SystemTime::now());
-        // On Windows `persist` fails on a long path, and while a reader has the old file open.
-        let mut closed = temporary.into_temp_path();
-        fs::rename(&closed, path)?;
-        closed.disable_cleanup(true);
-        Ok(())
-    }
-
-    /// Frees an entry's name from a directory, without deleting what that holds.
-    fn displace(&self, path: &Path) -> io::Result<()> {
-        fs::remove_dir(path).or_else(|_| {
-            let aside =
-                tempfile::Builder::new().prefix("displaced.").tempdir_in(&self.directory)?;
-            fs::rename(path, aside.keep().join("directory"))
-        })
     }
 }

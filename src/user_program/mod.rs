@@ -45,6 +45,11 @@ impl ProgramSource {
         let digest = digest(&[name, text, options].map(str::as_bytes));
         Ok(Self { name: name.into(), text: text.into(), options: options.into(), digest })
     }
+
+    pub(crate) fn recipe(&self) -> Recipe<'_> {
+        let Self { name, text, options, .. } = self;
+        Recipe { name, text, options, entry_point: None, rewrite: None }
+    }
 }
 
 /// A program of your own, built for one context. Eviction from the cache does not affect it.
@@ -87,9 +92,8 @@ impl Context {
         if self.device().is_cpu() {
             allow_division_by_zero_in_kernels();
         }
-        let ProgramSource { name, text, options, digest } = source;
-        let recipe = Recipe { name, text, options, entry_point: None, rewrite: None };
-        Ok(Program { entry: self.cache().get_user(*digest, &recipe)?, context: self.clone() })
+        let entry = self.cache().get_user(source.digest, &source.recipe())?;
+        Ok(Program { entry, context: self.clone() })
     }
 }
 

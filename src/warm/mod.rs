@@ -1,6 +1,7 @@
 //! Compiling programs ahead of their use.
 
 mod routines;
+mod sifted;
 
 use std::collections::BTreeSet;
 
@@ -30,7 +31,8 @@ impl Context {
     /// A routine has its BLAS name, such as `gemv` or `trsm`, and brings the others that share its
     /// kernels. A name with a type, such as `dgemm`, is compiled for that type alone. There are
     /// also groups: `level1`, `level2`, `level3`, `extras` (the routines beyond BLAS),
-    /// `solvers`, `fused` (products with a bias or an activation) and `all`.
+    /// `solvers`, `fused` (products with a bias or an activation) and `all`. Programs of your own
+    /// that the context has built are stored too.
     ///
     /// ```no_run
     /// use kilnblas::{Context, ElementType};
@@ -67,7 +69,7 @@ impl Context {
             self.cache().store_all()?;
             report(1, 1);
         }
-        Ok(())
+        self.cache().store_all()
     }
 }
 

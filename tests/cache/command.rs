@@ -79,3 +79,53 @@ fn warming_reports_its_work_and_fails_unless_the_programs_are_stored() {
         assert!(!succeeded && message.contains(cause), "{message}");
     }
 }
+
+#[test]
+fn a_check_compiles_nothing_and_passes_only_when_the_cache_is_warm() {
+    let sandbox = Sandbox::new(perform);
+    let source = sandbox.path("put1.cl");
+    fs::write(&source, "\u{feff}kernel void put(global float* x) { *x = 1; }").unwrap();
+    let warm = |more: &str, faults| {
+        let arguments = format!("warm saxpy --json --source {} {more}", source.display());
+        cache(&sandbox, arguments.trim_end(), &[("SHIM_FAULTS", faults)])
+    };
+    let (is_warm, listed, _) = warm("--check", "");
+    let missing = objects(&listed).remove(0)["missing"].as_array().unwrap().clone();
+    assert!(!is_warm && missing.contains(&"put1".into()) && missing.contains(&"map_f32".into()));
+    assert!(!sandbox.cache().exists());
+
+    assert_eq!(objects(&warm("--jobs 2", "").1)[0]["source_builds"], missing.len());
+    assert!(warm("--check", "").0 && !warm("--check", "other-driver").0);
+    assert!(!warm("--check --options -DOTHER", "").0 && !warm("--check --name other", "").0);
+    assert_eq!(sandbox.job("1").run().driver["programs_from_source"], 0);
+    fs::write(sandbox.entry("map_f32"), "damaged").unwrap();
+    assert_eq!(objects(&warm("--check", "").1)[0]["missing"], json!(["map_f32"]));
+    assert!(warm("", "").0);
+    let stats = cache(&sandbox, "stats", &[]).1;
+    assert!(stats.contains("damaged entry: 1, the last map_f32") && stats.contains("new kernel"));
+}
+
+#[test]
+fn verifying_warns_of_a_cache_that_would_serve_nothing() {
+    let sandbox = Sandbox::new(perform);
+    let verify = |faults, phrase: &str| {
+        let [lenient, strict] =
+            ["verify", "verify --strict"].map(|it| cache(&sandbox, it, &[("SHIM_FAULTS", faults)]));
+        assert!(
+            lenient.0 && lenient.2.contains(phrase) && strict.2.contains(phrase),
+            "{lenient:?}"
+        );
+        strict.0
+    };
+    assert!(!verify("", "there is no directory"));
+    sandbox.job("1").checked();
+    assert!(verify("", "") && !verify("other-driver", "has no entry for"));
+    assert!(!verify("no-platform", "no device"));
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::PermissionsExt;
+        fs::set_permissions(sandbox.entry("put1"), fs::Permissions::from_mode(0o666)).unwrap();
+        let (passed, _, advice) = cache(&sandbox, "verify", &[]);
+        assert!(!passed && advice.contains("permission") && !advice.contains("prune"), "{advice}");
+    }
+}

@@ -100,8 +100,8 @@ fn the_least_recently_used_entries_of_any_device_go_first() {
     sandbox.job("3").env(LIMIT, limit.to_string()).checked();
     assert_eq!(sandbox.names(), ["put3", "put1"]);
     assert!(sandbox.disk().stats().unwrap().usage <= limit);
-    // The lock, and the one device that still has entries.
-    assert_eq!(fs::read_dir(sandbox.cache().join("v1")).unwrap().count(), 2);
+    // The lock, the misses, and the one device that still has entries.
+    assert_eq!(fs::read_dir(sandbox.cache().join("v1")).unwrap().count(), 3);
 
     assert_eq!(sandbox.job("2").env(LIMIT, "100").checked().count("unwritten"), 1);
     assert_eq!(sandbox.names(), ["put3", "put1"]);

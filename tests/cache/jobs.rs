@@ -48,6 +48,7 @@ pub fn summary(ctx: &Context) -> Value {
     json!({
         "built": stats.source_builds,
         "loaded": stats.disk_hits,
+        "shipped": stats.shipped_hits,
         "rejected": stats.rejected_entries,
         "written": stats.disk_writes,
         "unwritten": stats.failed_disk_writes,

@@ -21,4 +21,6 @@ mod processes;
 #[path = "../support/program.rs"]
 mod program;
 mod sharing;
+mod shipping;
+mod unattended;
 mod warming;

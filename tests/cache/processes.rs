@@ -10,6 +10,16 @@ use serde_json::Value;
 use crate::jobs::{multiply, perform, product, putter, queue_put, summary, tree};
 use crate::support::{Report, Sandbox};
 
+fn is_pocl() -> bool {
+    Context::builder().chosen_device().unwrap().platform_version.contains("PoCL")
+}
+
+/// PoCL's binary is complete only after a launch. Any other driver's is asked for at once.
+#[track_caller]
+fn assert_machine_code_was_awaited(report: &Report) {
+    assert_eq!(report.driver["early_binary_queries"] == 0, is_pocl(), "{report:?}");
+}
+
 #[test]
 fn a_second_process_builds_nothing() {
     let sandbox = Sandbox::new(perform);
@@ -18,7 +28,7 @@ fn a_second_process_builds_nothing() {
     assert!(programs >= 2 && first.count("written") == programs && first.warnings.is_empty());
     assert_eq!(first.count("with_source"), 0);
     assert_eq!(first.driver["binary_queries"], programs);
-    assert_eq!(first.driver["early_binary_queries"], 0);
+    assert_machine_code_was_awaited(&first);
 
     let second = sandbox.job("multiply 1 multiply 1").own_driver_cache().checked();
     assert_eq!(["built", "loaded"].map(|name| second.count(name)), [0, programs]);
@@ -39,8 +49,7 @@ fn dropping_a_context_stores_what_no_blocking_call_did() {
         summary(&ctx)
     });
     let report = sandbox.job("queue").checked();
-    assert_eq!(report.count("written"), 0);
-    assert_eq!(report.driver["early_binary_queries"], 0);
+    assert_machine_code_was_awaited(&report);
     sandbox.job("multiply 1").builds_nothing();
 }
 
@@ -69,19 +78,21 @@ fn one_changed_character_is_a_miss() {
     sandbox.job("1 -DN=1").builds_nothing();
 }
 
-/// Multiplies, while no file may grow past 100 bytes. Trying raises a signal for `handler`.
+/// Runs a new program, while no file may grow past 100 bytes. Trying raises a signal for `handler`.
 #[cfg(unix)]
-fn multiply_with_little_room(handler: libc::sighandler_t) -> Value {
+fn put_with_little_room(handler: libc::sighandler_t) -> Value {
     let ctx = Context::new().unwrap();
-    // The driver writes files as it compiles. Its own cache must be warm for it to need no more.
-    let c = product(&ctx, 1.0).unwrap();
+    // PoCL writes files as it builds. Any driver's own cache must be warm for it to need no more.
+    if is_pocl() {
+        ctx.program(&putter(1)).unwrap();
+    }
     let limit = libc::rlimit { rlim_cur: 100, rlim_max: 100 };
     // SAFETY: the handler is a valid one, and the limit outlives the call.
     unsafe {
         libc::signal(libc::SIGXFSZ, handler);
         assert_eq!(libc::setrlimit(libc::RLIMIT_FSIZE, &limit), 0);
     }
-    assert_eq!(c.to_vec().unwrap(), crate::jobs::AB);
+    crate::jobs::put(&ctx, 1);
     summary(&ctx)
 }
 
@@ -91,12 +102,12 @@ fn temporary_files(sandbox: &Sandbox) -> usize {
 
 #[cfg(unix)]
 #[test]
-fn a_full_disk_fails_no_product_and_leaves_no_part_of_an_entry() {
+fn a_full_disk_fails_no_call_and_leaves_no_part_of_an_entry() {
     let sandbox = Sandbox::new(|job| match job {
-        "full" => multiply_with_little_room(libc::SIG_IGN),
+        "full" => put_with_little_room(libc::SIG_IGN),
         _ => perform(job),
     });
-    sandbox.job("multiply").env("KILNBLAS_DISK_CACHE", "off").checked();
+    sandbox.job("1").env("KILNBLAS_DISK_CACHE", "off").checked();
     let report = sandbox.job("full").checked();
     assert_eq!(report.count("unwritten"), report.count("built"));
     assert!(report.warnings.contains("cannot store"), "{report:?}");
@@ -113,7 +124,7 @@ extern "C" fn die(_: libc::c_int) {
 fn eight_processes_share_an_empty_cache_while_some_die_and_one_clears_it() {
     let sandbox = Sandbox::new(|job| match job {
         #[cfg(unix)]
-        "die writing" => multiply_with_little_room(die as *const () as libc::sighandler_t),
+        "die writing" => put_with_little_room(die as *const () as libc::sighandler_t),
         "write until killed" => loop {
             multiply(&Context::builder().keep_sources(true).build().unwrap());
             println!("\nwriting");
@@ -129,7 +140,7 @@ fn eight_processes_share_an_empty_cache_while_some_die_and_one_clears_it() {
         _ => perform(job),
     });
     let job = |name| sandbox.job(name).own_driver_cache();
-    job("multiply").env("KILNBLAS_DISK_CACHE", "off").checked();
+    job("multiply 1").env("KILNBLAS_DISK_CACHE", "off").checked();
     #[cfg(unix)]
     {
         assert_eq!(job("die writing").spawn().wait().unwrap().signal(), Some(libc::SIGKILL));

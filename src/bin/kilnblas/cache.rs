@@ -1,15 +1,17 @@
 //! `kilnblas cache`.
 
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::PathBuf;
 use std::time::UNIX_EPOCH;
 
 use indicatif::{BinaryBytes, HumanDuration};
-use kilnblas::{ContextBuilder, DiskCache, DiskRemoval};
+use kilnblas::{ContextBuilder, DiskCache, DiskMiss, DiskRemoval, MissCause};
 use serde_json::json;
 
-use crate::cache_warm;
 use crate::outcome::Outcome;
+use crate::terminal::entries;
+use crate::{cache_verify, cache_warm};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -28,12 +30,16 @@ pub struct Options {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Show where the cache is and how full
+    /// Show where the cache is, how full, and why programs were last compiled
     Stats,
     /// List the entries, most recently used first
     List,
     /// Check every entry, and fail if any would not be loaded
-    Verify,
+    Verify {
+        /// Also fail if the directory does not exist, or has no entry for the device
+        #[arg(long)]
+        strict: bool,
+    },
     /// Remove damaged entries, then the oldest until the rest fit KILNBLAS_DISK_CACHE_LIMIT
     Prune,
     /// Remove every entry; tuning results and bans stay
@@ -48,21 +54,26 @@ pub fn run(options: &Options, builder: ContextBuilder, out: &mut dyn Write) -> O
     match &options.action {
         Action::Stats => stats(&cache, json, out),
         Action::List => list(&cache, json, out),
-        Action::Verify => verify(&cache, json, out),
+        Action::Verify { strict } => cache_verify::run(&cache, builder, *strict, json, out),
         Action::Prune => removed(&cache.prune(cache.stats()?.limit)?, json, out),
         Action::Clear => removed(&cache.clear()?, json, out),
-        Action::Warm(options) => cache_warm::run(options, builder, &cache, json, out),
+        Action::Warm(warming) => {
+            // A directory that is named is being filled to stand alone, perhaps as a shipped one.
+            let alone = builder.clone().shipped_caches(None::<PathBuf>);
+            let builder = if options.dir.is_some() { alone } else { builder };
+            cache_warm::run(warming, builder, &cache, json, out)
+        }
     }
-}
-
-fn entries(count: usize) -> String {
-    format!("{count} {}", if count == 1 { "entry" } else { "entries" })
 }
 
 fn stats(cache: &DiskCache, json: bool, out: &mut dyn Write) -> Outcome {
     let (stats, directory) = (cache.stats()?, cache.directory().to_string_lossy());
+    let mut misses = BTreeMap::<MissCause, Vec<DiskMiss>>::new();
+    cache.misses().into_iter().for_each(|miss| misses.entry(miss.cause).or_default().push(miss));
     if json {
+        let counts = misses.iter().map(|(cause, list)| (cause.to_string(), list.len()));
         let object = json!({
+            "misses": BTreeMap::from_iter(counts),
             "directory": directory,
             "entries": stats.entries,
             "devices": stats.devices,
@@ -74,7 +85,13 @@ fn stats(cache: &DiskCache, json: bool, out: &mut dyn Write) -> Outcome {
     writeln!(out, "directory  {directory}")?;
     writeln!(out, "entries    {}", stats.entries)?;
     writeln!(out, "devices    {}", stats.devices)?;
-    Ok(writeln!(out, "usage      {} of {}", BinaryBytes(stats.usage), BinaryBytes(stats.limit))?)
+    writeln!(out, "usage      {} of {}", BinaryBytes(stats.usage), BinaryBytes(stats.limit))?;
+    for (cause, list) in misses {
+        let (name, age) =
+            (&list[0].name, HumanDuration(list[0].time.elapsed().unwrap_or_default()));
+        writeln!(out, "misses     {cause}: {}, the last {name} {age} ago", list.len())?;
+    }
+    Ok(())
 }
 
 fn list(cache: &DiskCache, json: bool, out: &mut dyn Write) -> Outcome {
@@ -112,25 +129,6 @@ fn list(cache: &DiskCache, json: bool, out: &mut dyn Write) -> Outcome {
         )?;
     }
     Ok(())
-}
-
-fn verify(cache: &DiskCache, json: bool, out: &mut dyn Write) -> Outcome {
-    let (checked, faults) = (cache.stats()?.entries, cache.verify()?);
-    if json {
-        let faults =
-            faults.iter().map(|it| json!({"path": it.path.to_string_lossy(), "reason": it.reason}));
-        writeln!(out, "{}", json!({"entries": checked, "faults": Vec::from_iter(faults)}))?;
-    } else {
-        for fault in &faults {
-            writeln!(out, "{}: {}", fault.path.display(), fault.reason)?;
-        }
-        writeln!(out, "checked {}", entries(checked))?;
-    }
-    if faults.is_empty() {
-        return Ok(());
-    }
-    let faulty = entries(faults.len());
-    Err(format!("{faulty} would not be loaded; `kilnblas cache prune` removes damaged ones").into())
 }
 
 fn removed(removal: &DiskRemoval, json: bool, out: &mut dyn Write) -> Outcome {

@@ -3,6 +3,7 @@
 mod arguments;
 mod bench;
 mod cache;
+mod cache_verify;
 mod cache_warm;
 mod check;
 mod devices;

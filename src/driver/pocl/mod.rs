@@ -35,6 +35,12 @@ impl Queue {
         self.pocl.is_some()
     }
 
+    /// Waits for the launches under way, if a binary cannot be asked for beside them. Returns false
+    /// if the application is holding some back, which could start during the query.
+    pub fn lets_binaries_be_fetched(&self) -> bool {
+        self.pocl.as_ref().is_none_or(|progress| progress.wait())
+    }
+
     /// The CPU device runs kernels on the very memory it is given, however that is aligned.
     pub(super) fn works_in_place(&self) -> bool {
         self.pocl.is_some() && self.device().is_cpu()

@@ -44,7 +44,7 @@ impl Table {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct KernelTable {
-    /// The architecture that the device was recognised as, such as `AMD RDNA 3`.
+    /// The architecture that the device was recognised as, such as `AMD RDNA`.
     pub architecture: &'static str,
     /// The families that have a kernel that fits the device, as the tuning file names them.
     pub families: Vec<String>,

@@ -79,7 +79,7 @@ def call(library: ctypes.CDLL, routine: str, result: str, arguments: list[object
 prefix, peer_name, data = sys.argv[1:]
 reports = ctypes.c_int.in_dll(ctypes.CDLL(None), "illegal_arguments")
 ours, peer = ctypes.CDLL(f"{prefix}/lib/libkilnblas_capi.so"), ctypes.CDLL(peer_name)
-headers = "".join(path.read_text() for path in sorted(Path(prefix, "include").iterdir()))
+headers = "".join(Path(prefix, "include", name).read_text() for name in ["kilnblas.h", "kilnblas_fortran.h"])
 if data == "any":
     LETTERS["trans"] += "OUSD"
     LETTERS["uplo"] += "VM"

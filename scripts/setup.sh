@@ -62,3 +62,22 @@ make_scratch() {
     scratch=$(mktemp -d)
     trap 'rm -rf "$scratch"' EXIT
 }
+
+# macOS has neither realpath -m nor install -D.
+absolute() { if [[ $1 == /* ]]; then echo "$1"; else echo "$PWD/$1"; fi; }
+
+# install_library PACKAGE PREFIX LIBRARY: builds the package's shared library if LIBRARY is empty,
+# and installs it. The directories for its headers and pkg-config file are made too.
+install_library() {
+    local name=lib${1//-/_}.so library=$3
+    [ "$(uname)" != Darwin ] || name=${name%.so}.dylib
+    if [ -z "$library" ]; then
+        need_toolchain
+        cargo build --release --package "$1"
+        library=$(target_directory)/release/$name
+    fi
+    [ -f "$library" ] || die "there is no library at $library"
+    mkdir -p "$2/include" "$2/lib/pkgconfig"
+    install -m 755 "$library" "$2/lib/$name"
+    say "Installed $2/lib/$name"
+}

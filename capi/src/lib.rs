@@ -8,7 +8,6 @@
 
 mod arguments;
 mod arrays;
-mod boundary;
 mod checks;
 mod context;
 mod cost;
@@ -33,3 +32,5 @@ mod statistics;
 mod symbols;
 mod timings;
 mod xerbla;
+
+use kilnblas_capi_common::boundary;

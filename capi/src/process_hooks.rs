@@ -3,11 +3,7 @@
 use crate::linker::{self, Library};
 use crate::{handler_search, statistics};
 
-#[used]
-#[cfg_attr(windows, unsafe(link_section = ".CRT$XCU"))]
-#[cfg_attr(target_vendor = "apple", unsafe(link_section = "__DATA,__mod_init_func"))]
-#[cfg_attr(not(any(windows, target_vendor = "apple")), unsafe(link_section = ".init_array"))]
-static ON_LOAD: extern "C" fn() = on_load;
+kilnblas_capi_common::on_load!(on_load);
 
 extern "C" fn on_load() {
     handler_search::note_linked_libraries();

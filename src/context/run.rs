@@ -60,6 +60,16 @@ impl Context {
         operands: &[&Buffer],
         make_plan: &mut dyn FnMut(Planner) -> Plan,
     ) -> Result<()> {
+        let run = |operands: &[&Buffer]| self.run_on_readable(scratch_limit, operands, make_plan);
+        self.queue().with_readable(operands, run)
+    }
+
+    fn run_on_readable(
+        &self,
+        scratch_limit: usize,
+        operands: &[&Buffer],
+        make_plan: &mut dyn FnMut(Planner) -> Plan,
+    ) -> Result<()> {
         let mut scratch_limit = scratch_limit.min(self.scratch_limit());
         let mut refusals = Refusals::new(&self.0.vetting);
         loop {

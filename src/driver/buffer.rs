@@ -30,6 +30,8 @@ pub struct Buffer {
     pub(super) bytes: usize,
     /// False only for a buffer over memory that someone else allocated.
     pub(super) aligned: bool,
+    /// True only for an application's buffer that kernels may not read.
+    pub(super) is_write_only: bool,
     pub(super) allocation: Option<Allocation>,
 }
 
@@ -75,7 +77,8 @@ impl Queue {
         // SAFETY: the context is live, and the caller answers for `host`.
         let create = || unsafe { create_buffer(self.context.0, flags, size, host) };
         let raw = RawBuffer(self.backlog.retrying(|| create().map_err(failed("clCreateBuffer")))?);
-        Ok(Buffer { raw, bytes, aligned: host.addr().is_multiple_of(16), allocation: None })
+        let aligned = host.addr().is_multiple_of(16);
+        Ok(Buffer { raw, bytes, aligned, is_write_only: false, allocation: None })
     }
 
     /// Waits for all earlier work, and maps a whole buffer into the host's memory.
@@ -83,7 +86,7 @@ impl Queue {
         let mut start = ptr::null_mut();
         // SAFETY: the queue and the buffer are live, and the wait list is empty.
         unsafe {
-            let (queue, memory, none) = (self.queue.0, buffer.raw.0, ptr::null());
+            let (queue, memory, none) = (self.in_order()?, buffer.raw.0, ptr::null());
             let bytes = buffer.bytes.max(1);
             cl::enqueue_map_buffer(queue, memory, CL_BLOCKING, flags, 0, bytes, &mut start, 0, none)
         }
@@ -100,7 +103,7 @@ impl Queue {
             // Drivers copy the pattern once for each repeat, so only a short tail has a narrow one.
             let tail = bytes % PATTERN.len();
             if start >= FILLABLE_BYTES {
-                self.repeat_beginning(buffer, start, bytes)?;
+                self.copy(buffer, buffer, start, bytes)?;
             } else if tail == 0 || bytes <= SMALL_FILL_BYTES {
                 self.fill(buffer, start, bytes)?;
             } else {
@@ -111,11 +114,17 @@ impl Queue {
         Ok(())
     }
 
-    /// Queues copying the first `bytes` bytes to `start`, which lies past them.
-    fn repeat_beginning(&self, buffer: &Buffer, start: usize, bytes: usize) -> Result<()> {
-        let (queue, memory) = (self.queue.0, buffer.raw.0);
-        // SAFETY: the queue and the buffer are live, and the driver checks the ranges.
-        unsafe { cl::enqueue_copy_buffer(queue, memory, memory, 0, start, bytes, 0, ptr::null()) }
+    /// Queues copying the first `bytes` bytes of `from` to `start` in `to`.
+    pub(super) fn copy(
+        &self,
+        from: &Buffer,
+        to: &Buffer,
+        start: usize,
+        bytes: usize,
+    ) -> Result<()> {
+        let (queue, from, to) = (self.in_order()?, from.raw.0, to.raw.0);
+        // SAFETY: the queue and the buffers are live, and the driver checks the ranges.
+        unsafe { cl::enqueue_copy_buffer(queue, from, to, 0, start, bytes, 0, ptr::null()) }
             .map(|event| drop(Event(event)))
             .map_err(failed("clEnqueueCopyBuffer"))
     }
@@ -123,7 +132,7 @@ impl Queue {
     /// `start` is a multiple of the pattern's length.
     fn fill(&self, buffer: &Buffer, start: usize, bytes: usize) -> Result<()> {
         let width = 1 << (bytes | PATTERN.len()).trailing_zeros();
-        let (queue, memory, pattern) = (self.queue.0, buffer.raw.0, PATTERN.as_ptr().cast());
+        let (queue, memory, pattern) = (self.in_order()?, buffer.raw.0, PATTERN.as_ptr().cast());
         // SAFETY: the driver copies the pattern before it returns, and checks the range.
         let fill = || unsafe {
             cl::enqueue_fill_buffer(queue, memory, pattern, width, start, bytes, 0, ptr::null())
@@ -138,7 +147,7 @@ impl Queue {
         if data.is_empty() {
             return Ok(());
         }
-        let (queue, memory, from) = (self.queue.0, buffer.raw.0, data.as_ptr().cast());
+        let (queue, memory, from) = (self.in_order()?, buffer.raw.0, data.as_ptr().cast());
         let (bytes, none) = (data.len(), ptr::null());
         // SAFETY: the call blocks, so `data` outlives it. The driver checks the range.
         let write = || unsafe {
@@ -154,7 +163,7 @@ impl Queue {
         }
         // SAFETY: the call blocks, so `data` outlives it. The driver checks the range.
         unsafe {
-            let (queue, memory, to) = (self.queue.0, buffer.raw.0, data.as_mut_ptr().cast());
+            let (queue, memory, to) = (self.in_order()?, buffer.raw.0, data.as_mut_ptr().cast());
             let bytes = data.len();
             cl::enqueue_read_buffer(queue, memory, CL_BLOCKING, offset, bytes, to, 0, ptr::null())
         }

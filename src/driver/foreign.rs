@@ -1,6 +1,7 @@
 //! Handles that an application made, or is given.
 
 use std::ffi::c_void;
+use std::sync::Mutex;
 
 use opencl3::command_queue as cl;
 use opencl3::device::{CL_DEVICE_PARENT_DEVICE, CL_DEVICE_PLATFORM, get_device_data};
@@ -43,12 +44,8 @@ impl Queue {
     pub unsafe fn adopt(queue: *mut c_void) -> Result<Self> {
         require(!queue.is_null(), "queue", "it is null")?;
         let property = |name| number("queue", cl::get_command_queue_data(queue, name));
-        require(
-            property(cl::CL_QUEUE_PROPERTIES)? & cl::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0,
-            "queue",
-            "it is out of order; make an in-order queue in the same context, and join the two \
-             with events",
-        )?;
+        let is_out_of_order =
+            property(cl::CL_QUEUE_PROPERTIES)? & cl::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0;
         let id = handle(property(cl::CL_QUEUE_DEVICE)?);
         let related = |id, name| number("queue", get_device_data(id, name)).map(handle);
         // A sub-device is listed under the device that it is part of.
@@ -62,7 +59,9 @@ impl Queue {
         let index = listed.iter().position(|device| device.id == root).unwrap_or(listed.len());
         let device = describe(related(id, CL_DEVICE_PLATFORM)?, id, index);
         let context = RawContext::retained(handle(property(cl::CL_QUEUE_CONTEXT)?))?;
-        Self::new(RawQueue::retained(queue)?, context, device, true)
+        let mut adopted = Self::new(RawQueue::retained(queue)?, context, device, true)?;
+        adopted.out_of_order = is_out_of_order.then(Mutex::default);
+        Ok(adopted)
     }
 
     /// Takes a reference to an application's buffer of elements of `element_size` bytes, and says
@@ -83,20 +82,18 @@ impl Queue {
         let is_ours = handle(property(mem::CL_MEM_CONTEXT)?) == self.context.0;
         check(is_ours, "it belongs to another OpenCL context than the queue does")?;
         let flags = property(mem::CL_MEM_FLAGS)?;
-        check(
-            flags & mem::CL_MEM_WRITE_ONLY == 0,
-            "it is CL_MEM_WRITE_ONLY, but kernels read back what they have written; make it \
-             CL_MEM_READ_WRITE",
-        )?;
         let host =
             if flags & mem::CL_MEM_USE_HOST_PTR == 0 { 0 } else { property(mem::CL_MEM_HOST_PTR)? };
-        let misaligned = format!("its host memory is not aligned to {element_size} bytes");
-        check(host % element_size as u64 == 0, &misaligned)?;
+        if host % element_size as u64 != 0 {
+            let reason = format!("its host memory is not aligned to {element_size} bytes");
+            return Err(Error::invalid("buffer", reason));
+        }
         let bytes = property(mem::CL_MEM_SIZE)? as usize;
         // SAFETY: the buffer is live, and `RawBuffer` releases this reference.
         unsafe { mem::retain_mem_object(buffer) }.map_err(failed("clRetainMemObject"))?;
+        let (aligned, is_write_only) = (host % 16 == 0, flags & mem::CL_MEM_WRITE_ONLY != 0);
         let buffer =
-            Buffer { raw: RawBuffer(buffer), bytes, aligned: host % 16 == 0, allocation: None };
+            Buffer { raw: RawBuffer(buffer), bytes, aligned, is_write_only, allocation: None };
         Ok((buffer, flags & mem::CL_MEM_READ_ONLY == 0))
     }
 

@@ -16,6 +16,7 @@ mod process_state;
 mod program;
 mod queue;
 mod rectangle;
+mod write_only;
 
 pub use buffer::Buffer;
 pub use devices::{DeviceHandle, devices, devices_before_pocl};

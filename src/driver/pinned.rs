@@ -97,7 +97,7 @@ impl Pinned {
         let from = self.contents(bytes)?.as_ptr().cast();
         // SAFETY: the memory is neither touched nor freed until the event completes.
         let event = unsafe {
-            let (queue, to, none) = (queue.queue.0, to.raw.0, ptr::null());
+            let (queue, to, none) = (queue.in_order()?, to.raw.0, ptr::null());
             cl::enqueue_write_buffer(queue, to, CL_NON_BLOCKING, offset, bytes, from, 0, none)
         };
         self.transfer = Some(Event(event.map_err(failed("clEnqueueWriteBuffer"))?));
@@ -115,7 +115,7 @@ impl Pinned {
         let to = self.contents(bytes)?.as_mut_ptr().cast();
         // SAFETY: the memory is neither touched nor freed until the event completes.
         let event = unsafe {
-            let (queue, from, none) = (queue.queue.0, from.raw.0, ptr::null());
+            let (queue, from, none) = (queue.in_order()?, from.raw.0, ptr::null());
             cl::enqueue_read_buffer(queue, from, CL_NON_BLOCKING, offset, bytes, to, 0, none)
         };
         self.transfer = Some(Event(event.map_err(failed("clEnqueueReadBuffer"))?));

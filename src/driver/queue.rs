@@ -1,4 +1,4 @@
-//! A device's context with its one in-order queue, and events.
+//! A device's context with its one queue, and events.
 
 use std::ffi::c_void;
 use std::ptr;
@@ -16,7 +16,7 @@ use opencl3::event::{
 use super::backlog::Backlog;
 use super::pocl::Progress;
 use super::process_state::starting_driver;
-use super::{DeviceHandle, Kernel, Workspace, failed, handle};
+use super::{DeviceHandle, Kernel, Workspace, failed, handle, lock};
 use crate::capabilities::Device;
 use crate::error::{Error, Result};
 
@@ -53,13 +53,15 @@ impl RawQueue {
     }
 }
 
-/// An in-order queue, with the context and device it belongs to.
+/// A queue that runs our commands in order, with the context and device it belongs to.
 #[derive(Debug)]
 pub struct Queue {
     /// Those that no call is using.
     pub(super) workspaces: Mutex<Vec<Workspace>>,
     pub(super) pocl: Option<Arc<Progress>>,
     pub(super) backlog: Arc<Backlog>,
+    /// Only an application's queue is out of order. The lock keeps a launch with its barrier.
+    pub(super) out_of_order: Option<Mutex<()>>,
     pub(super) queue: RawQueue,
     pub(super) context: RawContext,
     pub(super) device: DeviceHandle,
@@ -95,7 +97,19 @@ impl Queue {
     ) -> Result<Self> {
         let backlog = Arc::new(Backlog::new(RawQueue::retained(queue.0)?, &device.info, is_shared));
         let pocl = device.info.is_pocl().then(|| Arc::new(Progress::new(backlog.clone())));
-        Ok(Self { workspaces: Mutex::default(), pocl, backlog, queue, context, device })
+        let workspaces = Mutex::default();
+        Ok(Self { workspaces, pocl, backlog, out_of_order: None, queue, context, device })
+    }
+
+    /// The handle, for one command that must follow all earlier ones.
+    pub(super) fn in_order(&self) -> Result<*mut c_void> {
+        if self.out_of_order.is_some() {
+            // SAFETY: the queue is live and the wait list is empty.
+            unsafe { cl::enqueue_barrier_with_wait_list(self.queue.0, 0, ptr::null()) }
+                .map(Event)
+                .map_err(failed("clEnqueueBarrierWithWaitList"))?;
+        }
+        Ok(self.queue.0)
     }
 
     /// Says that the application can now hold the queue back with events of its own. From then on
@@ -137,9 +151,10 @@ impl Queue {
     ) -> Result<()> {
         // opencl3 always asks for an event, which is a large part of the cost of a small launch.
         let runtime = cl3::load_library().as_ref().map_err(|_| Error::NoLoader)?;
+        let _turn = self.out_of_order.as_ref().map(lock);
         self.backlog.retrying(|| {
             let status = runtime.clEnqueueNDRangeKernel(
-                self.queue.0,
+                self.in_order()?,
                 kernel.raw.0,
                 global.len() as u32,
                 ptr::null(),

@@ -77,7 +77,7 @@ impl Queue {
         Rectangle { width, rows, device_pitch, host_pitch }: Rectangle,
         to: *mut u8,
     ) -> Result<Event> {
-        let (queue, memory, to, none) = (self.queue.0, buffer.raw.0, to.cast(), ptr::null());
+        let (queue, memory, to, none) = (self.in_order()?, buffer.raw.0, to.cast(), ptr::null());
         // SAFETY: the caller answers for `to`, and the driver checks the range in the buffer.
         let event = unsafe {
             match rows {

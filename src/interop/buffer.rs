@@ -33,7 +33,7 @@ pub struct ExternalBuffer<T> {
 
 impl<T: Element> ExternalBuffer<T> {
     /// Retains a buffer or sub-buffer, so the caller may release it. It must belong to the OpenCL
-    /// context of `context`, and kernels must be allowed to read it.
+    /// context of `context`. If it is `CL_MEM_WRITE_ONLY`, each routine works in a copy of it.
     ///
     /// # Safety
     /// `buffer` is null or a live `cl_mem`. If it was made over host memory, that memory outlives

@@ -16,7 +16,9 @@ impl ContextBuilder {
     /// Makes a context whose work goes on an application's `cl_command_queue`, in order with the
     /// application's own commands. The queue decides the device.
     ///
-    /// The queue is retained, so the caller may release it. An out-of-order queue is refused.
+    /// The queue is retained, so the caller may release it. On an out-of-order queue, work still
+    /// follows all earlier commands, but the application's later ones must wait for
+    /// [`Context::event`].
     ///
     /// ```
     /// use kilnblas::Context;

@@ -129,27 +129,45 @@ impl<'a, const D: usize> Launch<'a, D> {
         if grid.contains(&0) {
             return Ok(());
         }
-        let (context, work_group) =
-            (&kernel.program.context, work_group.as_ref().map(|it| &it[..]));
-        context.cache().launch_kernel(&kernel.program.entry, kernel.index, |object| {
-            for (index, argument) in arguments.iter().enumerate() {
-                match argument {
-                    Argument::Buffer(buffer) => object.set_buffer(index, buffer),
-                    Argument::Value(bytes) => object.set_value(index, bytes),
-                    Argument::LocalMemory(bytes) => object.set_local_memory(index, *bytes),
-                }
-                .map_err(|error| {
-                    let reason = format!("parameter {index} of {} refuses it", kernel.name);
-                    Error::invalid("arguments", format!("{reason}; check its type ({error})"))
-                })?;
-            }
-            context.queue().require_room_to_launch(object, &grid, work_group)?;
-            context.queue().launch(object, &grid, work_group)
+        let buffers = arguments.iter().filter_map(|argument| match argument {
+            Argument::Buffer(buffer) => Some(*buffer),
+            _ => None,
+        });
+        kernel.program.context.queue().with_readable(&Vec::from_iter(buffers), |buffers| {
+            kernel.enqueue(&arguments, buffers, &grid, work_group.as_ref().map(|it| &it[..]))
         })
     }
 }
 
 impl Kernel {
+    /// `buffers` stand for those among the arguments, in order.
+    fn enqueue(
+        &self,
+        arguments: &[Argument<'_>],
+        buffers: &[&Buffer],
+        grid: &[usize],
+        work_group: Option<&[usize]>,
+    ) -> Result<()> {
+        let (context, mut buffers) = (&self.program.context, buffers.iter());
+        context.cache().launch_kernel(&self.program.entry, self.index, |object| {
+            for (index, argument) in arguments.iter().enumerate() {
+                match argument {
+                    Argument::Buffer(given) => {
+                        object.set_buffer(index, buffers.next().unwrap_or(given))
+                    }
+                    Argument::Value(bytes) => object.set_value(index, bytes),
+                    Argument::LocalMemory(bytes) => object.set_local_memory(index, *bytes),
+                }
+                .map_err(|error| {
+                    let reason = format!("parameter {index} of {} refuses it", self.name);
+                    Error::invalid("arguments", format!("{reason}; check its type ({error})"))
+                })?;
+            }
+            context.queue().require_room_to_launch(object, grid, work_group)?;
+            context.queue().launch(object, grid, work_group)
+        })
+    }
+
     fn check_arguments(&self, arguments: &[Argument<'_>]) -> Result<()> {
         // A missing argument would silently keep the value that the last launch gave it.
         let (name, wanted, given) = (&self.name, self.parameters, arguments.len());

@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 use std::ptr;
 
-use kilnblas::{Complex64, Context, Error, ExternalBuffer, GemmCl, Matrix};
+use kilnblas::{Complex64, Context, Error, ExternalBuffer, GemmCl, Matrix, Triangle};
 use ndarray::array;
 use opencl3::command_queue::{CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CommandQueue};
 use opencl3::event::{CL_COMPLETE, Event, create_user_event, set_user_event_status};
@@ -94,6 +94,44 @@ fn events_order_work_across_queues() -> Result<(), Error> {
 }
 
 #[test]
+fn an_out_of_order_queue_keeps_our_commands_in_order() -> Result<(), Error> {
+    let application = Application::new();
+    let offered =
+        opencl3::device::Device::new(application.0.default_device()).queue_on_host_properties();
+    let queue = application.queue(offered.unwrap() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    let context = guest(queue.get())?;
+    let mut memory = application.buffer(CL_MEM_READ_WRITE, &[0.0; 4]);
+    let mut buffer = adopt(&context, memory.get())?;
+
+    static VALUES: [f32; 4] = [1.0, 2.0, 3.0, 4.0];
+    let gate = Event::new(create_user_event(application.0.get()).unwrap());
+    // SAFETY: the values are static, and the event is live.
+    unsafe { queue.enqueue_write_buffer(&mut memory, CL_NON_BLOCKING, 0, &VALUES, &[gate.get()]) }
+        .unwrap();
+    // Each step of Fibonacci's sequence needs the one before.
+    for _ in 0..10 {
+        let (mut x, mut y) = buffer.strided_mut(0, [4], [1])?.split_at(0, 2)?;
+        context.axpy(1.0, &x, &mut y)?;
+        context.swap(&mut x, &mut y)?;
+    }
+    set_user_event_status(gate.get(), CL_COMPLETE).unwrap();
+    assert_eq!(buffer.strided(0, [4], [1])?.to_vec()?, [254.0, 398.0, 157.0, 246.0]);
+    Ok(())
+}
+
+#[test]
+fn a_write_only_buffer_may_hold_an_input_and_an_output() -> Result<(), Error> {
+    let application = Application::new();
+    let context = guest(application.queue(0).get())?;
+    let memory = application.buffer(CL_MEM_WRITE_ONLY, &[2.0, 9.0, 3.0, 4.0, 2.0, 11.0, 9.0]);
+    let (a, mut x) = (adopt(&context, memory.get())?, adopt(&context, memory.get())?);
+    let lower = a.strided(0, [2, 2], [2, 1])?.triangular(Triangle::Lower)?;
+    context.trsv(lower, x.strided_mut(4, [2], [1])?)?;
+    assert_eq!(a.strided(0, [7], [1])?.to_vec()?, [2.0, 9.0, 3.0, 4.0, 1.0, 2.0, 9.0]);
+    Ok(())
+}
+
+#[test]
 fn a_queue_that_is_held_back_holds_up_no_call() -> Result<(), Error> {
     let application = Application::new();
     let [held, free] = [(); 2].map(|()| guest(application.queue(0).get()).unwrap());
@@ -139,13 +177,8 @@ fn unusable_handles_are_refused_with_the_reason() -> Result<(), Error> {
 
     for (error, words) in [
         (guest(ptr::null_mut()).err(), "`queue`: it is null"),
-        (
-            guest(application.queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE).get()).err(),
-            "out of order",
-        ),
         (adopt(&context, ptr::null_mut()).err(), "`buffer`: it is null"),
         (buffer(&stranger, CL_MEM_READ_WRITE).err(), "another OpenCL context"),
-        (buffer(&application, CL_MEM_WRITE_ONLY).err(), "CL_MEM_WRITE_ONLY"),
         (
             buffer(&application, CL_MEM_READ_ONLY)?.strided_mut(0, [4], [1]).err(),
             "CL_MEM_READ_ONLY",

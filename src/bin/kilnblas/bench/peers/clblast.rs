@@ -23,8 +23,28 @@ fn failed(code: i32) -> Box<dyn Error> {
     format!("the OpenCL driver failed for CLBlast: {} ({code})", error_text(code)).into()
 }
 
+/// A preloaded replacement would also serve the calls that the real library makes to itself.
+fn refuse_our_own(symbols: &Symbols) -> Outcome {
+    const MARK: &str = "kilnblas_clblast_version";
+    // SAFETY: it is never called.
+    if unsafe { symbols.get::<extern "C" fn()>(MARK) }.is_ok() {
+        let path = symbols.path.display();
+        return Err(format!(
+            "{path} is kilnblas's own replacement; put the real one first on the search path"
+        )
+        .into());
+    }
+    #[cfg(unix)]
+    // SAFETY: it is never called.
+    if unsafe { libloading::os::unix::Library::this().get::<extern "C" fn()>(MARK) }.is_ok() {
+        return Err("kilnblas's own replacement is preloaded; run without that".into());
+    }
+    Ok(())
+}
+
 pub fn open(device: &Device) -> Outcome<Peer> {
     let symbols = Symbols::load(locations::clblast())?;
+    refuse_our_own(&symbols)?;
     // The same walk as `kilnblas::devices`, so the index means the same.
     let platforms = get_platform_ids().map_err(failed)?.into_iter();
     let (platform, id) = platforms

@@ -35,6 +35,7 @@ pub struct Uncancellable {
 }
 
 impl Uncancellable {
+    /// Starts to put it off.
     pub fn begin() -> Self {
         let mut old_state = 0;
         // SAFETY: the state is a valid one, and there is room for the old one.

@@ -1,0 +1,25 @@
+// Y = alpha X + beta Y for each member of a batch of matrices, which has its own offsets and
+// factors. What a zero multiplies is not read. A line is one row of one member.
+
+typedef struct {
+    long x_offset, y_offset;
+    Number alpha, beta;
+} Member;
+
+kernel void ENTRY(const global Member* members, long count, long rows, long columns,
+                  const global Input* x, long x_unused, long x_row, long x_column,
+                  global Output* y, long y_unused, long y_row, long y_column) {
+    Share share = share_of(count * rows, columns);
+    for (long index = share.first; index < share.end; index += share.step) {
+        Run run = run_at(index, columns);
+        long at = rows == 1 ? run.line : run.line / rows, row = run.line - at * rows;
+        Member member = members[at];
+        const global Input* from = x + member.x_offset + row * x_row;
+        global Output* to = y + member.y_offset + row * y_row;
+        bool reads_x = !equals(member.alpha, 0);
+        for (long i = run.first; i < run.end; i++) {
+            Number term = reads_x ? scaled(member.alpha, load_input(from + i * x_column)) : (Number)(0);
+            accumulate(to + i * y_column, term, member.beta);
+        }
+    }
+}

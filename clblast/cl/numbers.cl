@@ -1,0 +1,50 @@
+// Arrays hold Input and Output, and arithmetic is in Number.
+
+#if DOUBLE
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+typedef double Real;
+typedef double2 Pair;
+#else
+typedef float Real;
+typedef float2 Pair;
+#endif
+
+#define INLINE static inline __attribute__((always_inline))
+
+#if COMPLEX
+typedef Pair Number;
+INLINE bool equals(Number x, Real value) { return x.x == value && x.y == 0; }
+INLINE Number product(Number a, Number b) { return a.x * b + a.y * (Number)(-b.y, b.x); }
+#else
+typedef Real Number;
+INLINE bool equals(Number x, Real value) { return x == value; }
+INLINE Number product(Number a, Number b) { return a * b; }
+#endif
+
+#if HALF_INPUT
+typedef ushort Input;
+INLINE Number load_input(const global Input* p) { return vload_half(0, (const global half*)p); }
+#else
+typedef Number Input;
+INLINE Number load_input(const global Input* p) { return *p; }
+#endif
+
+#if HALF_OUTPUT
+typedef ushort Output;
+INLINE Number load_output(const global Output* p) { return vload_half(0, (const global half*)p); }
+INLINE void store_output(global Output* p, Number x) { vstore_half_rte(x, 0, (global half*)p); }
+#else
+typedef Number Output;
+INLINE Number load_output(const global Output* p) { return *p; }
+INLINE void store_output(global Output* p, Number x) { *p = x; }
+#endif
+
+// An infinite part times the zero in a complex 1 would be NaN.
+INLINE Number scaled(Number factor, Number x) {
+    return COMPLEX && equals(factor, 1) ? x : product(factor, x);
+}
+
+// *p = x + beta *p, which does not read *p if beta is zero.
+INLINE void accumulate(global Output* p, Number x, Number beta) {
+    store_output(p, equals(beta, 0) ? x : x + scaled(beta, load_output(p)));
+}

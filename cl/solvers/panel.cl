@@ -30,7 +30,7 @@ INLINE int pivot_row(Candidate best, Number diagonal, int step) {
 INLINE Number multiplier(Number x, Number pivot) {
     Number quotient = divide(x, pivot);
 #if PARTS == 1
-    if (sizeof(Real) == 4 && isfinite(pivot)) quotient += fma(-quotient, pivot, x) / pivot;
+    if (sizeof(Real) == 4 && isfinite(pivot)) quotient += multiply_add(-quotient, pivot, x) / pivot;
 #endif
     return quotient;
 }

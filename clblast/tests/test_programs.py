@@ -26,6 +26,10 @@ class Programs(unittest.TestCase):
             self.assertIn(f"[{name}]", run("readelf", "--dynamic", program).stdout)
             self.assertEqual(statistics(run(program, LD_LIBRARY_PATH=LIBRARY.parent))["device_calls"], 4)
 
+    def test_the_comparison_runs(self):
+        run("c++", "-Wall", "-Werror", f"-I{PREFIX}/include", TESTS / "../compare.cc", "-o", PREFIX / "compare", "-lOpenCL")
+        self.assertRegex(run(PREFIX / "compare", LIBRARY, LIBRARY, "first").stdout, r"\d ms\n")
+
     def test_it_exports_the_whole_interface_of_the_installed_clblast(self):
         [real] = Path("/usr/lib").glob("*/libclblast.so.1")
         is_interface = re.compile(r"CLBlast|_ZN7clblast(\w+StatusCode\w*cl_command_queue|\d+[A-Za-z]+(Parameters|Cache)E(v|P13_cl_dev))")

@@ -1,8 +1,8 @@
 """The caller's queues, buffers and threads."""
 
+import ctypes
 import unittest
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 from client import OUT_OF_ORDER, WRITE_ONLY, Context, Event, Queue, call
@@ -15,8 +15,16 @@ def verify(queue, routines, letters="S", count=1, **options):
             case.verify(queue, **options)
 
 
-def resident_megabytes():
-    return int(Path("/proc/self/statm").read_text().split()[1]) * 4096 / 1e6
+class HeapCounts(ctypes.Structure):
+    _fields_ = [("counts", ctypes.c_size_t * 10)]
+
+
+def allocated_megabytes():
+    """What malloc has handed out, mapped or not. The resident size would also count the gaps between."""
+    query = ctypes.CDLL(None).mallinfo2
+    query.restype = HeapCounts
+    counts = query().counts
+    return (counts[4] + counts[7]) / 1e6
 
 
 class Queues(unittest.TestCase):
@@ -76,8 +84,11 @@ class Queues(unittest.TestCase):
         def megabytes_after(count):
             for _ in range(count):
                 self.assertEqual(case.run(Queue())[0], "Success")
-            return resident_megabytes()
+            return allocated_megabytes()
 
-        # Each context has a temporary of 2 MB, and up to 32 are kept.
-        before = megabytes_after(40)
-        self.assertLess(megabytes_after(200) - before, 150)
+        # Up to 32 contexts are kept, and fewer on a slow machine.
+        call("ClearCache")
+        one = megabytes_after(1)
+        each = (megabytes_after(3) - one) / 3
+        self.assertGreater(each, 1)
+        self.assertLess(megabytes_after(150) - one, 40 * each)

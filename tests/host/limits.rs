@@ -34,7 +34,9 @@ fn results_that_are_dropped_do_not_pile_up() {
         let mut last = product();
         ctx.finish().unwrap();
         let before = status_bytes("VmSize:");
-        if job == "tight" && ctx.device().shares_host_memory {
+        // Intel's CPU runtime crashes when an allocation fails.
+        let device = ctx.device();
+        if job == "tight" && device.shares_host_memory && !device.platform.contains("Intel") {
             leave(Some(40 * MIB));
         }
         let mut most = 0;
@@ -67,7 +69,7 @@ fn commands_do_not_pile_up() {
 }
 
 #[test]
-fn a_build_without_memory_is_an_error_and_succeeds_later() {
+fn on_pocl_a_build_without_memory_is_an_error_and_succeeds_later() {
     let sandbox = Sandbox::new(|_| {
         let ctx = Context::builder().device("pocl").build().unwrap();
         let text = "kernel void put(global float* x) { *x = exp(*x); }";
@@ -91,7 +93,7 @@ fn a_build_without_memory_is_an_error_and_succeeds_later() {
 }
 
 #[test]
-fn a_build_that_cannot_write_its_files_does_not_blame_the_source() {
+fn on_pocl_a_build_that_cannot_write_its_files_does_not_blame_the_source() {
     let sandbox = Sandbox::new(|_| {
         let ctx = Context::builder().device("pocl").build().unwrap();
         let source = ProgramSource::new("nothing", "kernel void nothing() {}", "").unwrap();

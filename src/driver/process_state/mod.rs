@@ -1,6 +1,7 @@
 //! Keeps a driver from changing how the rest of the program behaves, and the other way round.
 //!
 //! PoCL and the LLVM inside it replace fifteen signal handlers when they start, or at the first build.
+//! Intel's CPU runtime does so when a context is made.
 //! A driver's threads inherit the signal mask and the floating-point environment of the thread
 //! that starts them.
 

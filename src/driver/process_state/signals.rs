@@ -6,7 +6,8 @@ use std::{mem, ptr};
 use super::division;
 
 /// Parts of the file names of drivers and compilers, which the program may have loaded itself.
-const DRIVER_LIBRARIES: [&str; 4] = ["llvm", "clang", "pocl", "opencl"];
+/// PoCL's and Intel's have `ocl`.
+const DRIVER_LIBRARIES: [&str; 4] = ["llvm", "clang", "ocl", "opencl"];
 
 /// Dropping it gives the thread its signal mask back, and so delivers what arrived meanwhile.
 pub struct Blocked(libc::sigset_t);

@@ -6,9 +6,9 @@ typedef struct {
     Number alpha, beta;
 } Member;
 
-kernel void ENTRY(const global Member* members, long count, long rows, long columns,
-                  const global Input* x, long x_unused, long x_row, long x_column,
-                  global Output* y, long y_unused, long y_row, long y_column) {
+kernel void ENTRY(const global Member* members, long count, long rows, long columns, long4 strides,
+                  const global Input* x, long x_unused, global Output* y, long y_unused) {
+    long x_row = strides.s0, x_column = strides.s1, y_row = strides.s2, y_column = strides.s3;
     Share share = share_of(count * rows, columns);
     for (long index = share.first; index < share.end; index += share.step) {
         Run run = run_at(index, columns);

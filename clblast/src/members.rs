@@ -66,6 +66,19 @@ impl<'a, T: Element> Members<'a, T> {
         self.matrix.restrided(context, self.offsets[0], shape, [gap, down, across]).ok()
     }
 
+    /// All from the first member's lowest element to the last one's highest.
+    fn span(&self, context: &Context) -> Outcome<Operand<T, 1>> {
+        let (least, most) = self
+            .offsets
+            .iter()
+            .fold((usize::MAX, 0), |(least, most), &it| (least.min(it), most.max(it)));
+        let reaches =
+            [0, 1].map(|axis| (self.matrix.shape[axis] as isize - 1) * self.matrix.strides[axis]);
+        let first = least.wrapping_add_signed(reaches.iter().map(|&it| it.min(0)).sum());
+        let last = most.wrapping_add_signed(reaches.iter().map(|&it| it.max(0)).sum());
+        self.matrix.restrided(context, first, [last - first + 1], [1])
+    }
+
     /// The members as one operand, which is a copy unless they are evenly spaced.
     pub fn gathered(&self, call: &mut Call) -> Outcome<Operand<T, 3>> {
         if let Some(batch) = self.strided(call.context) {
@@ -92,20 +105,22 @@ impl<'a, T: Element> Members<'a, T> {
             table.extend(bytemuck::bytes_of(&factors(index)));
         }
         let table = upload(context, &table)?;
-        let is_by_columns = self.matrix.axes()[0] == 0;
-        let (from, to) = (x.matrix.view()?, self.matrix.view_mut()?);
-        let (from, to) = if is_by_columns { (from.t(), to.t()) } else { (from, to) };
-        let [rows, columns] = to.shape();
+        let [across, down] = self.matrix.axes();
+        let [rows, columns] = [down, across].map(|axis| self.matrix.shape[axis]);
+        let (from, mut to) = (x.span(context)?, self.span(context)?);
         let kernel =
             call.kernel(Spec { operation: Operation::Combine, input: X::TYPE, output: T::TYPE })?;
+        let steps =
+            [x.matrix.strides, self.matrix.strides].map(|it| [it[down] as i64, it[across] as i64]);
         let launch =
             kernels::launch(context, kernel, kernels::groups_for(context, count * rows, columns))
                 .array(table.view()?)
                 .value(count as i64)
                 .value(rows as i64)
                 .value(columns as i64)
-                .view(from)
-                .view_mut(to);
+                .value(steps)
+                .view(from.view()?.element(0)?)
+                .view_mut(to.view_mut()?.element(0)?);
         // SAFETY: these are the parameters of `combine.cl`, and every member has been checked.
         Ok(unsafe { launch.run() }?)
     }

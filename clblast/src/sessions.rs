@@ -8,9 +8,10 @@ use std::ffi::c_void;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use kilnblas::Context;
+use kilnblas::{Context, Event};
 use kilnblas_capi_common::messages::show_warnings;
 use kilnblas_capi_common::statistics::Programs;
+use opencl3::event::{CL_COMPLETE, CL_EVENT_COMMAND_EXECUTION_STATUS, get_event_info};
 
 use crate::call::{Call, Kept};
 use crate::codes::Outcome;
@@ -33,6 +34,8 @@ struct Listed {
 }
 
 static SESSIONS: Mutex<Vec<Listed>> = Mutex::new(Vec::new());
+/// Those that were put out, oldest first, each with the end of its work.
+static ENDING: Mutex<Vec<(Option<Event>, Arc<Session>)>> = Mutex::new(Vec::new());
 static OF_ENDED_SESSIONS: Mutex<Programs> = Mutex::new(Programs::NONE);
 
 /// No panic can leave what these locks guard half changed.
@@ -89,8 +92,27 @@ pub unsafe fn of(queue: *mut c_void) -> Outcome<Arc<Session>> {
     let kept = busy.clamp(ALWAYS_KEPT, MOST_KEPT).min(sessions.len());
     let ended = sessions.split_off(kept);
     drop(sessions);
-    drop(ended);
+    end_once_done(ended);
     Ok(session)
+}
+
+/// Dropping a session may wait for its queue, so that is put off until its work is complete.
+fn end_once_done(sessions: Vec<Listed>) {
+    let marked =
+        sessions.into_iter().map(|listed| (listed.session.context.event().ok(), listed.session));
+    let marked = Vec::from_iter(marked);
+    let mut ending = lock(&ENDING);
+    ending.extend(marked);
+    let excess = ending.len().saturating_sub(MOST_KEPT);
+    let mut ended = Vec::from_iter(ending.drain(..excess));
+    ended.extend(ending.extract_if(.., |(event, _)| event.as_ref().is_none_or(is_over)));
+    drop(ending);
+    drop(ended);
+}
+
+fn is_over(event: &Event) -> bool {
+    get_event_info(event.raw_event(), CL_EVENT_COMMAND_EXECUTION_STATUS)
+        .map_or(true, |status| i32::from(status) <= CL_COMPLETE)
 }
 
 fn find(sessions: &mut [Listed], queue: *mut c_void) -> Option<Arc<Session>> {
@@ -100,14 +122,15 @@ fn find(sessions: &mut [Listed], queue: *mut c_void) -> Option<Arc<Session>> {
 }
 
 pub fn end_all() {
-    let ended = std::mem::take(&mut *lock(&SESSIONS));
-    drop(ended);
+    let listed = std::mem::take(&mut *lock(&SESSIONS));
+    let ending = std::mem::take(&mut *lock(&ENDING));
+    drop((listed, ending));
 }
 
 /// Where the programs of all sessions so far came from.
 pub fn programs() -> Programs {
+    let add = |sum: Programs, session: &Arc<Session>| sum.and(session.context.cache().stats());
     let ended = *lock(&OF_ENDED_SESSIONS);
-    lock(&SESSIONS)
-        .iter()
-        .fold(ended, |sum, listed| sum.and(listed.session.context.cache().stats()))
+    let ending = lock(&ENDING).iter().map(|(_, session)| session).fold(ended, add);
+    lock(&SESSIONS).iter().map(|listed| &listed.session).fold(ending, add)
 }

@@ -34,6 +34,20 @@ class Queues(unittest.TestCase):
     def test_write_only_buffers(self):
         verify(Queue(), REFERENCES, "SH", 3, flags=WRITE_ONLY)
 
+    def test_two_queues_may_write_different_elements_of_a_write_only_buffer(self):
+        first = Queue()
+        second, x, y = Queue(first.context), first.buffer(np.ones(9, np.float32)), np.zeros(1 << 21, np.float32)
+        y = first.buffer(y, WRITE_ONLY)
+        copy = dict(n=9, x_buffer=x, x_offset=0, x_inc=1, y_buffer=y, y_inc=1 << 17)
+        before, releases = allocated_megabytes(), [first.hold(), second.hold()]
+        for offset in range(40):
+            self.assertEqual([first, second][offset % 2].call("Scopy", **copy, y_offset=offset), "Success")
+        self.assertLess(allocated_megabytes() - before, 100)
+        for release in releases:
+            release()
+        y.read(second)
+        self.assertEqual(y.read(first).sum(), 9 * 40)
+
     def test_input_and_output_in_one_buffer(self):
         queue, values = Queue(), np.arange(8, dtype=np.float32).reshape(2, 4)
         both = queue.buffer(values)

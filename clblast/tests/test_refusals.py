@@ -29,7 +29,7 @@ class Refusals(unittest.TestCase):
 
     def test_empty_dimensions(self):
         for case in every_case():
-            sizes = {"m", "n", "channels", "height", "width", "num_kernels", "kernel_w", "stride_h"}
+            sizes = {"m", "n", "channels", "height", "width", "num_kernels", "kernel_w", "stride_h", "c_stride"}
             for size in case.arguments.keys() & (sizes if case.name[2] == "b" else sizes | {"k"}):
                 self.refuses(case, "InvalidDimension", **{size: 0})
             if "batch_count" in case.arguments:

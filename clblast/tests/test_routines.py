@@ -57,10 +57,12 @@ class Routines(unittest.TestCase):
         window = dict(kernel_h=1, kernel_w=1, stride_h=1, stride_w=1, pad_h=0, pad_w=0)
         sized("convgemm", "S", **window).verify(QUEUE)
 
-    def test_results_of_a_strided_batch_that_share_their_place_add_up(self):
-        case = sized("gemmStridedBatched", "S", a_transpose="No", b_transpose="No", alpha=1, beta=1, batch_count=3)
-        case.arguments["c_stride"], case.places["c"] = 0, case.places["c"][0]
-        case.expect("c", (case.value("a") @ case.value("b")).sum(0) + case.value("c"))
+    def test_results_of_a_strided_batch_that_overlap_add_up(self):
+        plain = dict(layout="ColMajor", a_transpose="No", b_transpose="No", alpha=1, beta=1)
+        case = sized("gemmStridedBatched", "S", m=2, n=1, batch_count=3, **plain)
+        case.arguments["c_stride"], case.places["c"] = 1, case.c_offset + np.arange(4)
+        products = (case.value("a") @ case.value("b"))[..., 0]
+        case.expect("c", case.value("c") + np.append(products[:, 0], 0) + np.append(0, products[:, 1]))
         case.verify(QUEUE)
 
     def test_a_search_passes_over_nan(self):

@@ -60,6 +60,10 @@ impl Entry {
         }
         self.awaits_launch.store(false, Relaxed);
         self.unlaunched[index].store(false, SeqCst);
+        self.has_launched_every_kernel()
+    }
+
+    pub(super) fn has_launched_every_kernel(&self) -> bool {
         self.unlaunched.iter().all(|it| !it.load(SeqCst))
     }
 

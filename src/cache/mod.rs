@@ -54,6 +54,8 @@ pub struct KernelCache {
     /// Whether a program is pending. It changes only under `state`'s lock, and lets blocking calls
     /// skip that lock.
     has_pending: AtomicBool,
+    /// Whether a program could not be stored at its first launch.
+    has_overdue: AtomicBool,
     /// It is dropped before `builder`, which has the queue.
     shared: Arc<SharedPrograms>,
     verdicts: verdict::Verdicts,
@@ -100,6 +102,7 @@ impl KernelCache {
                 hits: 0,
             }),
             has_pending: AtomicBool::new(false),
+            has_overdue: AtomicBool::new(false),
             shared: SharedPrograms::of(&queue, settings.keep_sources),
             verdicts: Default::default(),
             builder: Arc::new(Builder::new(queue, settings)),
@@ -183,6 +186,7 @@ impl KernelCache {
         index: usize,
         enqueue: impl FnOnce(&mut Kernel) -> Result<()>,
     ) -> Result<()> {
+        self.store_overdue();
         let outcome = entry.with_kernel(index, enqueue);
         // A kernel that the device refuses is stored too, or each process would compile it to find
         // that out, unless the binary would be the worse for it.

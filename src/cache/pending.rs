@@ -80,7 +80,24 @@ impl KernelCache {
     pub(super) fn store_launched(&self, entry: &Entry) {
         let all = self.pending_where(|_| true);
         let own = all.iter().find(|pending| std::ptr::eq(&*pending.entry, entry));
-        own.into_iter().for_each(|pending| pending.store(&self.builder, true));
+        own.into_iter().for_each(|pending| self.store_or_put_off(pending));
+    }
+
+    fn store_or_put_off(&self, pending: &Pending) {
+        pending.store(&self.builder, true);
+        if matches!(&*lock(&pending.stage), Stage::Built(it) if it.has_place()) {
+            self.has_overdue.store(true, Relaxed);
+        }
+    }
+
+    /// Precedes a launch. A first launch that was behind other work may have run by now.
+    #[inline]
+    pub(super) fn store_overdue(&self) {
+        if self.has_overdue.load(Relaxed) && self.builder.queue.has_ended_its_launches() {
+            self.has_overdue.store(false, Relaxed);
+            let overdue = self.pending_where(|pending| pending.entry.has_launched_every_kernel());
+            overdue.iter().for_each(|pending| self.store_or_put_off(pending));
+        }
     }
 
     fn pending_where(&self, wanted: fn(&Pending) -> bool) -> Vec<Arc<Pending>> {

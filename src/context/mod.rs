@@ -6,6 +6,7 @@ mod known_product;
 mod refusals;
 mod run;
 mod vetting;
+mod write_only;
 
 pub use builder::ContextBuilder;
 pub use device_choice::devices;
@@ -57,6 +58,7 @@ struct Shared {
     blocking: Blocking,
     sieve: Option<Sieve>,
     scratch: Mutex<Option<Buffer>>,
+    stand_ins: Mutex<Vec<Buffer>>,
     vetting: refusals::Vetting,
     counter: Buffer,
     queue: Arc<Queue>,
@@ -91,6 +93,7 @@ impl Context {
             blocking: Blocking::default(),
             sieve: None,
             scratch: Mutex::new(None),
+            stand_ins: Mutex::default(),
             vetting: Default::default(),
             counter,
             queue,

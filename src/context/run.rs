@@ -61,10 +61,10 @@ impl Context {
         make_plan: &mut dyn FnMut(Planner) -> Plan,
     ) -> Result<()> {
         let run = |operands: &[&Buffer]| self.run_on_readable(scratch_limit, operands, make_plan);
-        self.queue().with_readable(operands, run)
+        self.with_readable(operands, run)
     }
 
-    fn run_on_readable(
+    pub(super) fn run_on_readable(
         &self,
         scratch_limit: usize,
         operands: &[&Buffer],

@@ -9,6 +9,7 @@ use opencl3::types::{CL_BLOCKING, cl_map_flags, cl_mem_flags};
 
 use super::backlog::Allocation;
 use super::queue::RawQueue;
+use super::write_only::WriteOnly;
 use super::{Event, Queue, failed, handle};
 use crate::error::{Error, Result};
 
@@ -30,8 +31,8 @@ pub struct Buffer {
     pub(super) bytes: usize,
     /// False only for a buffer over memory that someone else allocated.
     pub(super) aligned: bool,
-    /// True only for an application's buffer that kernels may not read.
-    pub(super) is_write_only: bool,
+    /// Only an application's buffer can be.
+    pub(super) write_only: Option<Box<WriteOnly>>,
     pub(super) allocation: Option<Allocation>,
 }
 
@@ -78,7 +79,7 @@ impl Queue {
         let create = || unsafe { create_buffer(self.context.0, flags, size, host) };
         let raw = RawBuffer(self.backlog.retrying(|| create().map_err(failed("clCreateBuffer")))?);
         let aligned = host.addr().is_multiple_of(16);
-        Ok(Buffer { raw, bytes, aligned, is_write_only: false, allocation: None })
+        Ok(Buffer { raw, bytes, aligned, write_only: None, allocation: None })
     }
 
     /// Waits for all earlier work, and maps a whole buffer into the host's memory.
@@ -103,7 +104,7 @@ impl Queue {
             // Drivers copy the pattern once for each repeat, so only a short tail has a narrow one.
             let tail = bytes % PATTERN.len();
             if start >= FILLABLE_BYTES {
-                self.copy(buffer, buffer, start, bytes)?;
+                self.copy((buffer, 0), (buffer, start), bytes)?;
             } else if tail == 0 || bytes <= SMALL_FILL_BYTES {
                 self.fill(buffer, start, bytes)?;
             } else {
@@ -114,19 +115,20 @@ impl Queue {
         Ok(())
     }
 
-    /// Queues copying the first `bytes` bytes of `from` to `start` in `to`.
+    /// Queues a copy between two buffers, each with its byte offset.
     pub(super) fn copy(
         &self,
-        from: &Buffer,
-        to: &Buffer,
-        start: usize,
+        from: (&Buffer, usize),
+        to: (&Buffer, usize),
         bytes: usize,
     ) -> Result<()> {
-        let (queue, from, to) = (self.in_order()?, from.raw.0, to.raw.0);
+        let (queue, none) = (self.in_order()?, ptr::null());
         // SAFETY: the queue and the buffers are live, and the driver checks the ranges.
-        unsafe { cl::enqueue_copy_buffer(queue, from, to, 0, start, bytes, 0, ptr::null()) }
-            .map(|event| drop(Event(event)))
-            .map_err(failed("clEnqueueCopyBuffer"))
+        unsafe {
+            cl::enqueue_copy_buffer(queue, from.0.raw.0, to.0.raw.0, from.1, to.1, bytes, 0, none)
+        }
+        .map(|event| drop(Event(event)))
+        .map_err(failed("clEnqueueCopyBuffer"))
     }
 
     /// `start` is a multiple of the pattern's length.

@@ -91,9 +91,10 @@ impl Queue {
         let bytes = property(mem::CL_MEM_SIZE)? as usize;
         // SAFETY: the buffer is live, and `RawBuffer` releases this reference.
         unsafe { mem::retain_mem_object(buffer) }.map_err(failed("clRetainMemObject"))?;
-        let (aligned, is_write_only) = (host % 16 == 0, flags & mem::CL_MEM_WRITE_ONLY != 0);
+        let (aligned, write_only) =
+            (host % 16 == 0, (flags & mem::CL_MEM_WRITE_ONLY != 0).then(Box::default));
         let buffer =
-            Buffer { raw: RawBuffer(buffer), bytes, aligned, is_write_only, allocation: None };
+            Buffer { raw: RawBuffer(buffer), bytes, aligned, write_only, allocation: None };
         Ok((buffer, flags & mem::CL_MEM_READ_ONLY == 0))
     }
 

@@ -1,42 +1,63 @@
-//! Buffers that kernels may not read. Routines read back what they have written, so they get a copy.
+//! What is known of a buffer that kernels may not read: which of its elements views have named.
 
-use super::{Buffer, Queue};
-use crate::error::{Error, Result};
+use std::ops::Range;
+use std::sync::Mutex;
 
-impl Queue {
-    /// Calls `work` with a copy in the place of each write-only buffer, and then copies them back.
+use super::{Buffer, Queue, lock};
+use crate::element::ElementType;
+use crate::error::Result;
+use crate::layout::Layout;
+
+#[derive(Debug, Default)]
+pub(super) struct WriteOnly(Mutex<Viewed>);
+
+#[derive(Clone, Debug, Default)]
+pub struct Viewed {
+    /// These cover every view that may be alive.
+    pub bytes: Range<usize>,
+    /// The latest view, if it is one to write. No other can be alive beside that.
+    pub output: Option<(ElementType, Layout<3>)>,
+}
+
+impl Buffer {
     #[inline]
-    pub fn with_readable(
-        &self,
-        buffers: &[&Buffer],
-        work: impl FnOnce(&[&Buffer]) -> Result<()>,
-    ) -> Result<()> {
-        if !buffers.iter().any(|buffer| buffer.is_write_only) {
-            return work(buffers);
-        }
-        let copies = self.readable_copies(buffers)?;
-        let readable = buffers.iter().map(|&buffer| copy_of(buffer, &copies).unwrap_or(buffer));
-        work(&Vec::from_iter(readable))?;
-        copies
-            .iter()
-            .try_for_each(|(original, copy)| self.copy(copy, original, 0, original.bytes))
-            .map_err(|error| Error::Incomplete { source: Box::new(error) })
+    pub fn is_write_only(&self) -> bool {
+        self.write_only.is_some()
     }
 
-    /// One for each `cl_mem`, however often it is named.
-    fn readable_copies<'a>(&self, buffers: &[&'a Buffer]) -> Result<Vec<(&'a Buffer, Buffer)>> {
-        let mut copies = Vec::new();
-        for &buffer in buffers {
-            if buffer.is_write_only && copy_of(buffer, &copies).is_none() {
-                let copy = self.allocate(buffer.bytes)?;
-                self.copy(buffer, &copy, 0, buffer.bytes)?;
-                copies.push((buffer, copy));
-            }
+    pub fn viewed(&self) -> Viewed {
+        self.write_only.as_ref().map(|it| lock(&it.0).clone()).unwrap_or_default()
+    }
+
+    /// Follows making a view of a buffer that may be write-only.
+    pub fn note_view<const N: usize>(
+        &self,
+        element: ElementType,
+        layout: Layout<N>,
+        is_output: bool,
+    ) {
+        let Some(write_only) = &self.write_only else { return };
+        let (mut viewed, span) = (lock(&write_only.0), layout.span());
+        let mut bytes = span.start * element.size()..span.end * element.size();
+        if !is_output && !viewed.bytes.is_empty() {
+            bytes = bytes.start.min(viewed.bytes.start)..bytes.end.max(viewed.bytes.end);
         }
-        Ok(copies)
+        // No routine takes more than three axes.
+        let axis = |index: usize| (index + N).checked_sub(3);
+        let shape = std::array::from_fn(|index| axis(index).map_or(1, |it| layout.shape[it]));
+        let strides = std::array::from_fn(|index| axis(index).map_or(0, |it| layout.strides[it]));
+        let lifted = Layout { offset: layout.offset, shape, strides, conjugate: false };
+        *viewed = Viewed { bytes, output: is_output.then_some((element, lifted)) };
     }
 }
 
-fn copy_of<'a>(buffer: &Buffer, copies: &'a [(&Buffer, Buffer)]) -> Option<&'a Buffer> {
-    copies.iter().find(|(original, _)| original.raw.0 == buffer.raw.0).map(|(_, copy)| copy)
+impl Queue {
+    /// Queues copying some bytes to the same place in another buffer.
+    pub fn mirror(&self, from: &Buffer, to: &Buffer, bytes: Range<usize>) -> Result<()> {
+        if bytes.is_empty() {
+            Ok(())
+        } else {
+            self.copy((from, bytes.start), (to, bytes.start), bytes.len())
+        }
+    }
 }

@@ -55,7 +55,9 @@ impl<T: Element> ExternalBuffer<T> {
         shape: [usize; N],
         strides: [isize; N],
     ) -> Result<View<'_, T, N>> {
-        self.whole.strided(offset, shape, strides)
+        let view = self.whole.strided(offset, shape, strides)?;
+        view.storage.buffer.note_view(T::TYPE, view.layout, false);
+        Ok(view)
     }
 
     /// A view to write, as [`DeviceArray::strided_mut`] makes.
@@ -74,7 +76,9 @@ impl<T: Element> ExternalBuffer<T> {
                 "it is CL_MEM_READ_ONLY, so it cannot be an output",
             ));
         }
-        self.whole.strided_mut(offset, shape, strides)
+        let view = self.whole.strided_mut(offset, shape, strides)?;
+        view.storage.buffer.note_view(T::TYPE, view.layout, true);
+        Ok(view)
     }
 }
 

@@ -133,7 +133,7 @@ impl<'a, const D: usize> Launch<'a, D> {
             Argument::Buffer(buffer) => Some(*buffer),
             _ => None,
         });
-        kernel.program.context.queue().with_readable(&Vec::from_iter(buffers), |buffers| {
+        kernel.program.context.with_readable(&Vec::from_iter(buffers), |buffers| {
             kernel.enqueue(&arguments, buffers, &grid, work_group.as_ref().map(|it| &it[..]))
         })
     }

@@ -44,7 +44,7 @@ pub fn gemm_strided<T: Element>(
     if count == 0 {
         return Err(Status::InvalidBatchCount);
     }
-    require_positive([m, n, k])?;
+    require_positive([m, n, k, c.1])?;
     let context = call.context;
     let batch = |(array, stride): (Array, usize), [rows, columns]: [usize; 2]| {
         let first = array.matrix::<T>(context, layout, [rows, columns])?;

@@ -210,5 +210,9 @@ pub fn run(
         return Ok(writeln!(out, "{object}")?);
     }
     let time = terminal::seconds(seconds);
-    Ok(writeln!(out, "{device}: {built} compiled and {found} already in {directory}, in {time}")?)
+    let shipped = if stats.shipped_hits > 0 { " or a shipped cache" } else { "" };
+    Ok(writeln!(
+        out,
+        "{device}: {built} compiled and {found} already in {directory}{shipped}, in {time}"
+    )?)
 }

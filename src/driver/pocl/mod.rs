@@ -41,6 +41,11 @@ impl Queue {
         self.pocl.as_ref().is_none_or(|progress| progress.wait())
     }
 
+    /// On a queue that is shared, says so without waiting.
+    pub fn has_ended_its_launches(&self) -> bool {
+        self.pocl.as_ref().is_none_or(|progress| progress.have_ended())
+    }
+
     /// The CPU device runs kernels on the very memory it is given, however that is aligned.
     pub(super) fn works_in_place(&self) -> bool {
         self.pocl.is_some() && self.device().is_cpu()

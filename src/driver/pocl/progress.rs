@@ -66,6 +66,10 @@ impl Progress {
         true
     }
 
+    pub fn have_ended(&self) -> bool {
+        lock(&self.launches).back().is_none_or(|last| last.event.status() <= CL_COMPLETE)
+    }
+
     /// Precedes dropping the queue, whose launches could not be waited for afterwards.
     pub fn wait_if_launched(self: &Arc<Self>) {
         if Arc::weak_count(self) > 0 {

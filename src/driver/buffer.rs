@@ -4,6 +4,7 @@ use std::ffi::c_void;
 use std::ptr;
 
 use opencl3::command_queue as cl;
+use opencl3::error_codes::{CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_RESOURCES};
 use opencl3::memory::{CL_MEM_READ_WRITE, create_buffer, release_mem_object};
 use opencl3::types::{CL_BLOCKING, cl_map_flags, cl_mem_flags};
 
@@ -77,7 +78,12 @@ impl Queue {
         let size = bytes.max(1);
         // SAFETY: the context is live, and the caller answers for `host`.
         let create = || unsafe { create_buffer(self.context.0, flags, size, host) };
-        let raw = RawBuffer(self.backlog.retrying(|| create().map_err(failed("clCreateBuffer")))?);
+        // Rusticl has this code for a lack of memory.
+        let as_memory = |code| {
+            if code == CL_OUT_OF_RESOURCES { CL_MEM_OBJECT_ALLOCATION_FAILURE } else { code }
+        };
+        let attempt = || create().map_err(as_memory).map_err(failed("clCreateBuffer"));
+        let raw = RawBuffer(self.backlog.retrying(attempt)?);
         let aligned = host.addr().is_multiple_of(16);
         Ok(Buffer { raw, bytes, aligned, write_only: None, allocation: None })
     }

@@ -52,7 +52,7 @@ fn bad_options_are_refused() {
         ("--shape 0x1x1", "not a size"),
         ("--shape 4x4 --op gemm", "MxNxK"),
         ("--shape 2000000000", "smaller shape"),
-        ("--shape 2000000000 --host", "smaller shape"),
+        ("--shape 2000000000 --host --type f32", "host memory"),
         ("--type i8", "bf16"),
         ("--transpose nc", "nn, nt"),
         ("--precision fast", "tf32"),

@@ -49,20 +49,35 @@ impl CompiledShapes {
     }
 }
 
-/// Work of the compiler's, and the MiB that must be free for it.
+/// Work of the compiler's.
 #[derive(Clone, Copy)]
 pub enum Stage {
-    /// The first build loads the library of built-in functions, which takes 130 MiB.
-    Source = 160,
-    MachineCode = 48,
-    /// PoCL makes machine code, and then writes to a block of 256 MiB without checking that it got it.
-    BinaryQuery = 304,
+    Source,
+    MachineCode,
+    BinaryQuery,
+}
+
+impl Stage {
+    /// The MiB that must be free for it, on the PoCL whose platform has this version.
+    pub fn mebibytes(self, platform_version: &str) -> usize {
+        let is_recent = || {
+            let major = platform_version.split("PoCL ").nth(1)?.split('.').next()?;
+            major.parse::<u32>().ok().filter(|&major| major > 5)
+        };
+        match self {
+            // The first build loads the built-in functions, which take 130 MiB in 3.1 and 330 in 7.1.
+            Self::Source if is_recent().is_some() => 384,
+            Self::Source => 160,
+            Self::MachineCode => 48,
+            // PoCL makes machine code, and then writes to 256 MiB without checking that it got them.
+            Self::BinaryQuery => 304,
+        }
+    }
 }
 
 /// LLVM ends the process when an allocation fails, or throws through PoCL, whose locks then stay
 /// held. Neither can be caught, so the memory is asked for first.
-pub fn require_headroom(stage: Stage) -> Result<()> {
-    let mebibytes = stage as usize;
+pub fn require_headroom(mebibytes: usize) -> Result<()> {
     // The program's own allocator might keep what it is given back.
     let is_free = Layout::array::<u8>(mebibytes << 20).is_ok_and(|layout| {
         // SAFETY: the size is not zero, and the block is freed as it was allocated.

@@ -58,7 +58,9 @@ impl Queue {
 
     pub(super) fn require_headroom(&self, stage: Stage) -> Result<()> {
         match self.pocl {
-            Some(_) => self.backlog.retrying(|| compiler::require_headroom(stage)),
+            Some(_) => self.backlog.retrying(|| {
+                compiler::require_headroom(stage.mebibytes(&self.device().platform_version))
+            }),
             None => Ok(()),
         }
     }

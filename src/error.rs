@@ -90,11 +90,27 @@ pub enum Error {
 
     /// A least-squares problem has no single solution that its precision could tell.
     #[error(
-        "matrix {matrix} (counted from 0) does not have full rank, or is not finite; remove \
-         dependent columns, or the dependent rows of a wide matrix"
+        "matrix {matrix} (counted from 0) does not have full rank, or is not finite; \
+         `least_squares_svd` takes any rank"
     )]
     #[non_exhaustive]
     RankDeficient {
+        /// The first such matrix of the batch, counted from 0.
+        matrix: usize,
+    },
+
+    /// A matrix whose eigenvalues or singular values were asked for holds NaN or an infinity.
+    #[error("matrix {matrix} (counted from 0) has an element that is NaN or infinite")]
+    #[non_exhaustive]
+    NotFinite {
+        /// The first such matrix of the batch, counted from 0.
+        matrix: usize,
+    },
+
+    /// The search for a finite matrix's eigenvalues or singular values failed.
+    #[error("the decomposition of matrix {matrix} (counted from 0) did not converge")]
+    #[non_exhaustive]
+    NoConvergence {
         /// The first such matrix of the batch, counted from 0.
         matrix: usize,
     },

@@ -44,6 +44,7 @@
 //! | matrices with structure | [`SymmetricView`], [`TriangularView`], [`BandedView`] |
 //! | levels 1, 2 and 3, and beyond | [`Context`]; [`Factor`] for scalars that stay on the device |
 //! | systems, inverses, least squares | [`Context::lu`], [`Context::cholesky`], [`Context::qr`], [`Context::least_squares`] |
+//! | eigenvalues, the SVD | [`Context::eigh`], [`Context::svd`], [`Context::pinv`] |
 //! | bias, activations, precision | [`Gemm`] |
 //! | batches | [`Gemm`]; [`Context::trsm_batched`] and the other `_batched` methods |
 //! | the caches | [`KernelCache`], [`DiskCache`], [`Context::warm`] |
@@ -60,6 +61,7 @@ mod capabilities;
 #[cfg(test)]
 mod conformance;
 mod context;
+mod divide_and_conquer;
 mod driver;
 mod element;
 mod error;

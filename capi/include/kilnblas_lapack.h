@@ -119,6 +119,57 @@ void cgels_(const char *trans, const int *m, const int *n, const int *nrhs, void
 void zgels_(const char *trans, const int *m, const int *n, const int *nrhs, void *a, const int *lda, void *b,
     const int *ldb, void *work, const int *lwork, int *info);
 
+void ssyevd_(const char *jobz, const char *uplo, const int *n, float *a, const int *lda, float *w, float *work,
+    const int *lwork, int *iwork, const int *liwork, int *info);
+void dsyevd_(const char *jobz, const char *uplo, const int *n, double *a, const int *lda, double *w, double *work,
+    const int *lwork, int *iwork, const int *liwork, int *info);
+void cheevd_(const char *jobz, const char *uplo, const int *n, void *a, const int *lda, float *w, void *work,
+    const int *lwork, float *rwork, const int *lrwork, int *iwork, const int *liwork, int *info);
+void zheevd_(const char *jobz, const char *uplo, const int *n, void *a, const int *lda, double *w, void *work,
+    const int *lwork, double *rwork, const int *lrwork, int *iwork, const int *liwork, int *info);
+
+void ssyevr_(const char *jobz, const char *range, const char *uplo, const int *n, float *a, const int *lda,
+    const float *vl, const float *vu, const int *il, const int *iu, const float *abstol, int *m, float *w, float *z,
+    const int *ldz, int *isuppz, float *work, const int *lwork, int *iwork, const int *liwork, int *info);
+void dsyevr_(const char *jobz, const char *range, const char *uplo, const int *n, double *a, const int *lda,
+    const double *vl, const double *vu, const int *il, const int *iu, const double *abstol, int *m, double *w,
+    double *z, const int *ldz, int *isuppz, double *work, const int *lwork, int *iwork, const int *liwork, int *info);
+void cheevr_(const char *jobz, const char *range, const char *uplo, const int *n, void *a, const int *lda,
+    const float *vl, const float *vu, const int *il, const int *iu, const float *abstol, int *m, float *w, void *z,
+    const int *ldz, int *isuppz, void *work, const int *lwork, float *rwork, const int *lrwork, int *iwork,
+    const int *liwork, int *info);
+void zheevr_(const char *jobz, const char *range, const char *uplo, const int *n, void *a, const int *lda,
+    const double *vl, const double *vu, const int *il, const int *iu, const double *abstol, int *m, double *w, void *z,
+    const int *ldz, int *isuppz, void *work, const int *lwork, double *rwork, const int *lrwork, int *iwork,
+    const int *liwork, int *info);
+
+void sgesdd_(const char *jobz, const int *m, const int *n, float *a, const int *lda, float *s, float *u, const int *ldu,
+    float *vt, const int *ldvt, float *work, const int *lwork, int *iwork, int *info);
+void dgesdd_(const char *jobz, const int *m, const int *n, double *a, const int *lda, double *s, double *u,
+    const int *ldu, double *vt, const int *ldvt, double *work, const int *lwork, int *iwork, int *info);
+void cgesdd_(const char *jobz, const int *m, const int *n, void *a, const int *lda, float *s, void *u, const int *ldu,
+    void *vt, const int *ldvt, void *work, const int *lwork, float *rwork, int *iwork, int *info);
+void zgesdd_(const char *jobz, const int *m, const int *n, void *a, const int *lda, double *s, void *u, const int *ldu,
+    void *vt, const int *ldvt, void *work, const int *lwork, double *rwork, int *iwork, int *info);
+
+void sgesvd_(const char *jobu, const char *jobvt, const int *m, const int *n, float *a, const int *lda, float *s,
+    float *u, const int *ldu, float *vt, const int *ldvt, float *work, const int *lwork, int *info);
+void dgesvd_(const char *jobu, const char *jobvt, const int *m, const int *n, double *a, const int *lda, double *s,
+    double *u, const int *ldu, double *vt, const int *ldvt, double *work, const int *lwork, int *info);
+void cgesvd_(const char *jobu, const char *jobvt, const int *m, const int *n, void *a, const int *lda, float *s,
+    void *u, const int *ldu, void *vt, const int *ldvt, void *work, const int *lwork, float *rwork, int *info);
+void zgesvd_(const char *jobu, const char *jobvt, const int *m, const int *n, void *a, const int *lda, double *s,
+    void *u, const int *ldu, void *vt, const int *ldvt, void *work, const int *lwork, double *rwork, int *info);
+
+void sgelsd_(const int *m, const int *n, const int *nrhs, float *a, const int *lda, float *b, const int *ldb, float *s,
+    const float *rcond, int *rank, float *work, const int *lwork, int *iwork, int *info);
+void dgelsd_(const int *m, const int *n, const int *nrhs, double *a, const int *lda, double *b, const int *ldb,
+    double *s, const double *rcond, int *rank, double *work, const int *lwork, int *iwork, int *info);
+void cgelsd_(const int *m, const int *n, const int *nrhs, void *a, const int *lda, void *b, const int *ldb, float *s,
+    const float *rcond, int *rank, void *work, const int *lwork, float *rwork, int *iwork, int *info);
+void zgelsd_(const int *m, const int *n, const int *nrhs, void *a, const int *lda, void *b, const int *ldb, double *s,
+    const double *rcond, int *rank, void *work, const int *lwork, double *rwork, int *iwork, int *info);
+
 #ifdef __cplusplus
 }
 #endif

@@ -113,6 +113,15 @@ option!(Side: b'L' 141 Side::Left, b'R' 142 Side::Right);
 // CBLAS has no norms, so no number is ever passed.
 option!(Norm: b'1' 1 Norm::One, b'O' 2 Norm::One, b'I' 3 Norm::Infinity);
 
+/// An option of LAPACK's whose meaning depends on the routine, in upper case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Letter(pub u8);
+
+argument!([Letter] raw:
+    // SAFETY: the caller passes at least one character.
+    *const u8 => Self(unsafe { raw.read() }.to_ascii_uppercase()),
+    u8 => Self(raw));
+
 argument!(<T> [Address<T>] raw:
     // SAFETY: the caller's promise is the one that `Address::new` asks for.
     *mut T => unsafe { Address::new(raw) },

@@ -106,6 +106,17 @@ impl Device {
         Ok(Staged { host, by_columns, copy: Matrix::zeros(self.context, shape)? })
     }
 
+    /// A result as it will be stored in the caller's array.
+    pub fn stage<T: BlasElement>(
+        &self,
+        result: View<'_, T, 2>,
+        host: Strided<T>,
+    ) -> Result<Staged<T>> {
+        let mut staged = self.load_scaled(T::zero(), host)?;
+        self.copy(result, staged.matrix_mut())?;
+        Ok(staged)
+    }
+
     /// Multiplies by a complex `factor` in full, so that NaN in one part spreads to the other as in
     /// reference BLAS. `scal` would take a factor with no imaginary part for a real one.
     pub fn multiply_in_full<T: BlasElement>(

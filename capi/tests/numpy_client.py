@@ -34,6 +34,15 @@ def check(seed: int, dtype: type = np.float64) -> None:
     lower = np.linalg.cholesky(gram)
     close(product(lower, lower.conj().T), gram)
 
+    values, vectors = np.linalg.eigh(gram)
+    close(product(gram, vectors), vectors * values)
+    u, values, vh = np.linalg.svd(a, full_matrices=False)
+    close(product(u * values, vh), a)
+    x, squares, rank, _ = np.linalg.lstsq(a[:, :40], a[:, 50], rcond=None)
+    close(x, product(np.linalg.pinv(a[:, :40]), a[:, 50]))
+    close(squares, (abs(product(a[:, :40], x) - a[:, 50]) ** 2).sum())
+    assert rank == 40
+
 
 for kind in (np.float32, np.float64, np.complex64, np.complex128):
     check(0, kind)

@@ -23,26 +23,37 @@ def faults(kind: str, group: str, orders: str, sides: str) -> str:
     lines = ["title", *(line for values in lists for line in (str(len(values.split())), values))]
     # One block size and crossover, one rank, the usual threshold, and all three kinds of test.
     lines += ["1", "20", "1", "1", "50", "30.0", "T", "T", "T", f"{kind.upper()}{group} {GROUPS[group]}", ""]
+    return faults_of(f"xlintst{kind}", lines)
+
+
+def spectral_faults(kind: str, group: str, rows: str, columns: str = "") -> str:
+    """The same for `sep.in` or `svd.in`, with one block size, the drivers, and all their kinds of matrix."""
+    lines = [group, str(len(rows.split())), rows, *[columns] * bool(columns), "1", "20", "2", "1", *["2"] * bool(columns)]
+    kinds = ["SVD 16"] if columns else ["SEP 20", " ".join(str(it) for it in range(1, 22) if it != 9)]
+    return faults_of(f"xeigtst{kind}", [*lines, "50.0", "F", "T", "T", "1", *kinds, ""])
+
+
+def faults_of(tester: str, lines: list[str]) -> str:
     result = run(
-        [LAPACK / f"xlintst{kind}"],
+        [LAPACK / tester],
         text="\n".join(lines) + "\n",
         LD_PRELOAD=LIBRARY,
         LD_LIBRARY_PATH=NETLIB,
         KILNBLAS_OFFLOAD="always",
     )
     is_right = (
-        not re.search(r"failed|\*\*\*|not tested|Invalid", result.output)
+        not re.search(r"failed|\*\*\*|not tested|Invalid|returned INFO", result.output)
         and "passed the threshold" in result.output
         and "passed the tests of the error exits" in result.output
         and "End of tests" in result.output
     )
     [(device_calls, host_calls)] = result.counts
     on_device = device_calls > 0 and host_calls == 0 and not result.messages
-    return "" if is_right and on_device else f"{kind}{group}:\n{result.output}\n{result.errors}"
+    return "" if is_right and on_device else f"{tester}:\n{result.output}\n{result.errors}"
 
 
 class Testers(unittest.TestCase):
-    def check(self, runs: list[tuple[str, str, str]]) -> None:
+    def check(self, runs: list[tuple[str, ...]], faults=faults) -> None:
         with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
             if found := "".join(pool.map(lambda it: faults(*it), [(kind, *it) for it in runs for kind in TYPES])):
                 self.fail(found)
@@ -52,6 +63,9 @@ class Testers(unittest.TestCase):
 
     def test_orders_past_one_block(self) -> None:
         self.check([(group, "132", "2") for group in GROUPS])
+
+    def test_eigenvalues_and_the_svd(self) -> None:
+        self.check([("SEP", "0 1 2 5"), ("SVD", "0 1 2 3 5 35 4 36", "1 1 3 2 5 34 40 36")], spectral_faults)
 
 
 class Offload(unittest.TestCase):

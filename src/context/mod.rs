@@ -144,6 +144,10 @@ impl Context {
         self.0.counter.bytes()
     }
 
+    pub(crate) fn blocking_of_solvers(&self) -> Blocking {
+        self.0.blocking
+    }
+
     pub(crate) fn settings(&self) -> &Settings {
         &self.0.settings
     }

@@ -132,7 +132,7 @@ impl<T: BlasElement, D: MatrixDimension> Factorized<T, D> {
 
     /// `A⁻¹`.
     pub fn inv(&self) -> Result<Array<T, D>> {
-        self.download(&self.factors.inverse()?)
+        download(&self.factors.inverse()?, self.axes)
     }
 
     /// The determinant.
@@ -152,13 +152,16 @@ impl<T: BlasElement, D: MatrixDimension> Factorized<T, D> {
     pub fn rcond(&self) -> Result<D::Each<T::Real>> {
         Ok(D::each(self.factors.rconds(Form::PLAIN, None)?, self.axes))
     }
+}
 
-    /// A result with as many axes as A.
-    pub(super) fn download(&self, result: &Batch<T>) -> Result<Array<T, D>> {
-        let mut array = host::zeros(last_axes::<D>(&result.shape(), self.axes))?;
-        result.view().copy_to_ndarray(&mut matrices("a", array.view_mut())?)?;
-        Ok(array)
-    }
+/// A batch, or with two `axes` its one matrix.
+pub(super) fn download<T: BlasElement, D: Dimension>(
+    result: &Batch<T>,
+    axes: usize,
+) -> Result<Array<T, D>> {
+    let mut array = host::zeros(last_axes::<D>(&result.shape(), axes))?;
+    result.view().copy_to_ndarray(&mut matrices("a", array.view_mut())?)?;
+    Ok(array)
 }
 
 /// A caller's right-hand sides, as a batch of matrices.

@@ -1,16 +1,18 @@
 //! Solvers as methods of ndarray's arrays.
 
+use std::ops::Range;
+
 use ndarray::{Array, ArrayRef, Dimension};
 
-use super::factorized::{Factorized, MatrixDimension, Sides, SignAndLog};
-use super::matrices;
+use super::factorized::{Factorized, MatrixDimension, Sides, SignAndLog, download};
 use super::sealed::AsArray;
+use super::{last_axes, least_squares, matrices};
 use crate::array::Batch;
 use crate::context::Context;
 use crate::element::{BlasElement, Element};
 use crate::error::{Error, Result};
 use crate::kernels::solvers::Method;
-use crate::ops::solvers::LeastSquares;
+use crate::ops::solvers::{LeastSquares, OnDevice};
 use crate::problem::Triangle;
 
 type Fit<T, D, E> = LeastSquares<
@@ -18,6 +20,10 @@ type Fit<T, D, E> = LeastSquares<
     <D as MatrixDimension>::Each<usize>,
     Array<<T as Element>::Real, <E as Dimension>::Smaller>,
 >;
+
+/// A row of real numbers for each matrix.
+type Values<T, D> = Array<<T as Element>::Real, <D as Dimension>::Smaller>;
+type Svd<T, D> = (Array<T, D>, Values<T, D>, Array<T, D>);
 
 /// Defines a method, and its form that takes a context.
 macro_rules! with_and_without_context {
@@ -38,8 +44,8 @@ macro_rules! with_and_without_context {
     )*};
 }
 
-/// Linear systems, least squares, inverses and determinants of ndarray's arrays, computed on an
-/// OpenCL device.
+/// Linear systems, least squares, inverses, determinants, eigenvalues and the SVD of ndarray's arrays,
+/// computed on an OpenCL device.
 ///
 /// Every array and view has these methods, whatever its storage and strides, and none changes it.
 /// A matrix has two axes, and a batch of them three. The names follow ndarray-linalg.
@@ -80,16 +86,60 @@ pub trait LinalgCl<T: BlasElement, D: MatrixDimension>: AsArray<T, D> {
             sides.download(x.view())
         }
 
-        /// The X that minimises `‖A X - B‖`, or for a wide A the solution of least norm, as in
-        /// [`Context::least_squares`].
+        /// Of the X that minimise `‖A X - B‖`, the one of least norm. That is by
+        /// [`Context::least_squares`], or without full rank by [`Context::least_squares_svd`].
         fn least_squares_cl, least_squares_cl_on<E>(context, a, b: &ArrayRef<T, E>) -> Fit<T, D, E> {
             let sides = Sides::new(a.ndim(), matrices("a", a.view())?.dim().into(), b)?;
-            let fit = context.least_squares(upload(context, a)?, &sides.upload(context)?)?;
-            Ok(LeastSquares {
-                solution: sides.download(fit.solution.view())?,
-                rank: D::each(fit.rank, a.ndim()),
-                residuals: sides.each(fit.residuals)?,
-            })
+            let b = sides.upload(context)?;
+            fit_on_host(a, &sides, least_squares::of_any_rank(context, matrices("a", a.view())?, b.view())?)
+        }
+
+        /// The same by the SVD, where singular values up to `cutoff` times the largest count as zero.
+        fn least_squares_svd_cl, least_squares_svd_cl_on<E>(context, a, b: &ArrayRef<T, E>, cutoff: f64) -> Fit<T, D, E> {
+            let sides = Sides::new(a.ndim(), matrices("a", a.view())?.dim().into(), b)?;
+            let (on_device, b) = (upload(context, a)?, sides.upload(context)?);
+            fit_on_host(a, &sides, context.least_squares_svd(&on_device, &b, Some(cutoff))?.0)
+        }
+
+        /// The pseudo-inverse, as in [`Context::pinv`] with no cutoff.
+        fn pinv_cl, pinv_cl_on(context, a) -> Array<T, D> {
+            download(&context.pinv(&upload(context, a)?, None)?, a.ndim())
+        }
+
+        /// The eigenvalues in ascending order, and the eigenvectors as columns, of the symmetric or
+        /// Hermitian matrix that has this array's `triangle`.
+        fn eigh_cl, eigh_cl_on(context, a, triangle: Triangle) -> (Values<T, D>, Array<T, D>) {
+            a.eigh_range_cl_on(context, triangle, 0..square_sizes(a)?[1])
+        }
+
+        /// Those at some `places` of that order, counted from 0. The largest k of n are `n - k..n`.
+        fn eigh_range_cl, eigh_range_cl_on(context, a, triangle: Triangle, places: Range<usize>) -> (Values<T, D>, Array<T, D>) {
+            let (values, vectors) = context.eigh_range(&upload(context, a)?, triangle, places.clone())?;
+            Ok((for_each_matrix(a, values, places.len())?, download(&vectors, a.ndim())?))
+        }
+
+        /// The eigenvalues alone.
+        fn eigvalsh_cl, eigvalsh_cl_on(context, a, triangle: Triangle) -> Values<T, D> {
+            let [_, order, _] = square_sizes(a)?;
+            for_each_matrix(a, context.eigvalsh(&upload(context, a)?, triangle)?, order)
+        }
+
+        /// `(U, values, Vᴴ)` with `A = U diag(values) Vᴴ`, which meet along A's shorter side. The
+        /// values descend.
+        fn svd_cl, svd_cl_on(context, a) -> Svd<T, D> {
+            svd_on_host(a, context.svd(&upload(context, a)?)?)
+        }
+
+        /// The same with a square U and a square `Vᴴ`.
+        fn svd_full_cl, svd_full_cl_on(context, a) -> Svd<T, D> {
+            svd_on_host(a, context.svd_full(&upload(context, a)?)?)
+        }
+
+        /// The singular values alone.
+        fn singular_values_cl, singular_values_cl_on(context, a) -> Values<T, D> {
+            let on_device = upload(context, a)?;
+            let [_, rows, columns] = on_device.shape();
+            for_each_matrix(a, context.singular_values(&on_device)?, rows.min(columns))
         }
 
         /// `A⁻¹`. A zero pivot is [`Error::Singular`].
@@ -112,14 +162,14 @@ pub trait LinalgCl<T: BlasElement, D: MatrixDimension>: AsArray<T, D> {
         /// zero. A pivot that is not positive is [`Error::NotPositiveDefinite`].
         fn cholesky_cl, cholesky_cl_on(context, a, triangle: Triangle) -> Array<T, D> {
             let cholesky = a.factorizec_cl_on(context, triangle)?;
-            cholesky.download(&cholesky.factors.part(triangle, false)?)
+            download(&cholesky.factors.part(triangle, false)?, a.ndim())
         }
 
         /// The thin `(Q, R)`, which meet along A's shorter side.
         fn qr_cl, qr_cl_on(context, a) -> (Array<T, D>, Array<T, D>) {
             let qr = a.factorize_qr_cl_on(context)?;
-            let q = qr.download(&qr.factors.thin_q()?)?;
-            Ok((q, qr.download(&qr.factors.part(Triangle::Upper, false)?)?))
+            let q = download(&qr.factors.thin_q()?, a.ndim())?;
+            Ok((q, download(&qr.factors.part(Triangle::Upper, false)?, a.ndim())?))
         }
 
         /// The LU of a square A, to keep. A zero pivot is [`Error::Singular`].
@@ -144,6 +194,35 @@ impl<T: BlasElement, D: MatrixDimension> LinalgCl<T, D> for ArrayRef<T, D> {}
 
 fn upload<T: BlasElement, D: Dimension>(context: &Context, a: &ArrayRef<T, D>) -> Result<Batch<T>> {
     Batch::from_ndarray(context, &matrices("a", a.view())?)
+}
+
+fn fit_on_host<T: BlasElement, D: MatrixDimension, E: Dimension>(
+    a: &ArrayRef<T, D>,
+    sides: &Sides<'_, T>,
+    fit: OnDevice<T, 3>,
+) -> Result<Fit<T, D, E>> {
+    Ok(LeastSquares {
+        solution: sides.download(fit.solution.view())?,
+        rank: D::each(fit.rank, a.ndim()),
+        residuals: sides.each(fit.residuals)?,
+    })
+}
+
+fn svd_on_host<T: BlasElement, D: Dimension>(
+    a: &ArrayRef<T, D>,
+    (u, values, vh): (Batch<T>, Vec<T::Real>, Batch<T>),
+) -> Result<Svd<T, D>> {
+    let values = for_each_matrix(a, values, u.shape()[1].min(vh.shape()[2]))?;
+    Ok((download(&u, a.ndim())?, values, download(&vh, a.ndim())?))
+}
+
+fn for_each_matrix<T: BlasElement, D: Dimension>(
+    a: &ArrayRef<T, D>,
+    values: Vec<T::Real>,
+    each: usize,
+) -> Result<Values<T, D>> {
+    Array::from_shape_vec(last_axes::<D::Smaller>(&[a.shape()[0], each], a.ndim() - 1), values)
+        .map_err(|error| Error::invalid("a", error.to_string()))
 }
 
 fn lu<T: BlasElement, D: MatrixDimension>(

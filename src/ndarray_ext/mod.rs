@@ -4,6 +4,7 @@ mod convert;
 mod factorized;
 mod gemm_cl;
 mod host_gemm;
+mod least_squares;
 mod linalg_cl;
 
 pub use factorized::{Factorized, MatrixDimension};

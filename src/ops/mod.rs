@@ -9,6 +9,7 @@ pub mod level2;
 pub mod level3;
 mod product_warming;
 pub mod solvers;
+pub mod spectra;
 
 pub use gemm::Gemm;
 pub use kernel_family::KernelFamily;

@@ -31,7 +31,7 @@ impl Context {
     /// A routine has its BLAS name, such as `gemv` or `trsm`, and brings the others that share its
     /// kernels. A name with a type, such as `dgemm`, is compiled for that type alone. There are
     /// also groups: `level1`, `level2`, `level3`, `extras` (the routines beyond BLAS),
-    /// `solvers`, `fused` (products with a bias or an activation) and `all`. Programs of your own
+    /// `solvers`, `spectra` (eigenvalues and the SVD), `fused` (products with a bias or an activation) and `all`. Programs of your own
     /// that the context has built are stored too.
     ///
     /// ```no_run
@@ -65,6 +65,7 @@ impl Context {
                 Group::Level3 => self.warm_level3(element, report),
                 Group::Extras => self.warm_extras(element, report),
                 Group::Solvers => self.warm_solvers(element, report),
+                Group::Spectra => self.warm_spectra(element, report),
             }?;
             self.cache().store_all()?;
             report(1, 1);

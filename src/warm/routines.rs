@@ -13,10 +13,11 @@ pub enum Group {
     Level3,
     Extras,
     Solvers,
+    Spectra,
 }
 
 /// Each group's own name comes first. GEMV is of level 2, and GEMM of level 3.
-const NAMES: [(Group, &str); 7] = [
+const NAMES: [(Group, &str); 8] = [
     (Group::Products, "gemm gemv gemmcl gemvcl level2 level3"),
     (Group::Fused, "fused"),
     (
@@ -38,6 +39,10 @@ const NAMES: [(Group, &str); 7] = [
         "solvers lu cholesky qr inverse solve leastsquares det getrf getrs gesv getri gecon potrf \
          potrs posv potri pocon trtri geqrf orgqr ungqr ormqr unmqr gels",
     ),
+    (
+        Group::Spectra,
+        "spectra eigh eigvalsh svd singularvalues pinv syevd heevd syevr heevr gesdd gesvd gelsd",
+    ),
 ];
 
 /// `sc` and `dz` give a real result from complex data, and `cs` and `zd` take a real factor.
@@ -55,7 +60,8 @@ impl Group {
 
     /// Levels 2 and 3 and the solvers have no half types.
     pub fn has(self, element: ElementType) -> bool {
-        element.scalar() == element || !matches!(self, Self::Level2 | Self::Level3 | Self::Solvers)
+        element.scalar() == element
+            || !matches!(self, Self::Level2 | Self::Level3 | Self::Solvers | Self::Spectra)
     }
 }
 
@@ -81,7 +87,7 @@ pub fn parse(text: &str) -> Result<(Vec<Group>, Option<ElementType>)> {
     readings.find(|(groups, _)| !groups.is_empty()).ok_or_else(|| {
         let reason = format!(
             "no routine is called {text:?}; give a name such as gemm, dgemv, axpy or trsm, or one \
-             of fused, level1, level2, level3, extras, solvers and all"
+             of fused, level1, level2, level3, extras, solvers, spectra and all"
         );
         Error::invalid("routines", reason)
     })
@@ -115,7 +121,10 @@ mod tests {
         }
         assert_eq!(parse("level3").unwrap().0, [Products, Level3]);
         let all: Vec<_> = parse("all").unwrap().0.into_iter().map(Group::name).collect();
-        assert_eq!(all, ["gemm", "fused", "level1", "level2", "level3", "extras", "solvers"]);
+        assert_eq!(
+            all,
+            ["gemm", "fused", "level1", "level2", "level3", "extras", "solvers", "spectra"]
+        );
         for text in ["", "s", "gem", "xgemm", "call"] {
             assert!(parse(text).unwrap_err().to_string().contains("level1"), "{text}");
         }

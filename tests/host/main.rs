@@ -10,6 +10,7 @@ mod limits;
 #[path = "../device/optional.rs"]
 mod optional;
 mod solvers;
+mod spectra;
 #[path = "../support/mod.rs"]
 mod support;
 mod views;

@@ -205,16 +205,16 @@ fn least_squares_of_each_shape() {
     assert_eq!((x.to_vec().unwrap()[1], status.to_vec().unwrap()), (3.0, vec![1, 0]));
 
     let dependent = array![[1.0_f32, 2.0], [2.0, 4.0], [3.0, 6.0]];
-    let outcome = dependent.least_squares_cl(&array![5.0, 10.0, 15.0]);
-    assert!(matches!(outcome, Err(Error::RankDeficient { matrix: 0, .. })), "{outcome:?}");
+    let fit = dependent.least_squares_cl(&array![5.0, 10.0, 15.0]).unwrap();
+    assert_near(&fit.solution, &array![1.0, 2.0]);
+    assert_eq!(fit.rank, 1);
     // Rounding errors add up where every row is the same.
     for (rows, columns) in [(3000, 40), (300_000, 3)] {
         let mut rng = Rng::with_seed(1);
         let mut a = Array2::from_shape_simple_fn((rows, columns), || rng.f32());
         a.column_mut(0).fill(0.1);
         a.column_mut(columns - 1).fill(0.7);
-        let outcome = a.least_squares_cl(&Array1::ones(rows));
-        assert!(matches!(outcome, Err(Error::RankDeficient { .. })), "{outcome:?}");
+        assert_eq!(a.least_squares_cl(&Array1::ones(rows)).unwrap().rank, columns - 1);
     }
 }
 
@@ -262,7 +262,7 @@ fn empty_inputs_give_empty_results() {
 #[test]
 fn infinity_never_passes_for_a_fit_or_a_definite_matrix() {
     let a = array![[1.0_f32, f32::INFINITY], [f32::INFINITY, 1.0]];
-    assert!(matches!(a.least_squares_cl(&array![1.0, 1.0]), Err(Error::RankDeficient { .. })));
+    assert!(matches!(a.least_squares_cl(&array![1.0, 1.0]), Err(Error::NotFinite { .. })));
     assert!(matches!(
         a.cholesky_cl(Triangle::Lower),
         Err(Error::NotPositiveDefinite { pivot: 1, .. })

@@ -4,7 +4,8 @@ use std::ffi::{c_int, c_void};
 
 use kilnblas::{BlasElement, Lu, Norm};
 
-use super::shared::{Call, Info, info_of, matrix, reciprocal_condition, with_workspace};
+use super::shared::{Call, Info, info_of, matrix, reciprocal_condition};
+use super::workspace::with_workspace;
 use crate::arrays::{Address, Strided};
 use crate::checks::{option, size};
 use crate::cost::Cost;

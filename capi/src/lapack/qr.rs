@@ -4,7 +4,8 @@ use std::ffi::c_int;
 
 use kilnblas::{BlasElement, Matrix, Qr, Side, Triangle, ViewMut};
 
-use super::shared::{Call, Info, info_if_singular, matrix, number, safe_scale, with_workspace};
+use super::shared::{Call, Info, info_if_singular, matrix, number, safe_scale};
+use super::workspace::with_workspace;
 use crate::arrays::Address;
 use crate::boundary::without_float_traps;
 use crate::checks::{Checked, Illegal, option, size};

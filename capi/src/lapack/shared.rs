@@ -41,46 +41,13 @@ pub fn info_if_singular(outcome: kilnblas::Result<()>) -> device::Result<c_int> 
     }
 }
 
-/// Runs a routine that takes `lwork`, the argument at `position`, which is -1 for a query.
-///
-/// The device needs no workspace. But any call may go to the host, so a query is the host's to
-/// answer, if it may be used.
-pub fn with_workspace<T: BlasElement>(
-    call: &Call<'_>,
-    (work, lwork, position): (Address<T>, c_int, c_int),
-    least: usize,
-    routine: impl FnOnce() -> Info,
-) -> Info {
-    let (least, answer) = (least.max(1) as u64, work.parts());
-    if lwork == -1 {
-        let by_host = call.ask_host().map_or(0, |_| wanted_length::<T>(answer.read(1)[0]));
-        work.write(&[length_as::<T>(least.max(by_host))]);
-        return Ok(0);
+/// The outcome of a decomposition, or nothing if it failed for the matrix's sake.
+pub fn unless_unsolvable<R>(outcome: kilnblas::Result<R>) -> device::Result<Option<R>> {
+    match outcome {
+        Ok(result) => Ok(Some(result)),
+        Err(Error::NotFinite { .. } | Error::NoConvergence { .. }) => Ok(None),
+        Err(other) => Err(other.into()),
     }
-    if i64::from(lwork) < least as i64 {
-        return Err(Illegal(position));
-    }
-    // The host's routine overwrites this with the length that it would have liked.
-    work.write(&[length_as::<T>(least)]);
-    routine()
-}
-
-/// The most that a host's answer may stand for: before 3.12, LAPACK rounds it to the nearest f32.
-fn wanted_length<T: BlasElement>(answer: T::Real) -> u64 {
-    without_float_traps(|| match bytemuck::try_cast::<_, f32>(answer) {
-        Ok(single) if single >= 16_777_216.0 => single.next_up() as u64,
-        _ => widened::<T>(answer) as u64,
-    })
-}
-
-/// A length as a number that is never less than it.
-fn length_as<T: BlasElement>(length: u64) -> T {
-    without_float_traps(|| match length as f32 {
-        single if size_of::<T::Real>() == 4 && (single as u64) < length => {
-            number(single.next_up().into())
-        }
-        _ => number(length as f64),
-    })
 }
 
 /// A power of two that takes a matrix away from either end of the range, or else 1.
@@ -104,7 +71,7 @@ pub fn safe_scale<T: BlasElement>(matrix: &Strided<T>) -> f64 {
     }
 }
 
-fn widened<T: BlasElement>(real: T::Real) -> f64 {
+pub fn widened<T: BlasElement>(real: T::Real) -> f64 {
     bytemuck::try_cast::<_, f32>(real)
         .map_or_else(|_| bytemuck::pod_read_unaligned(bytemuck::bytes_of(&real)), f64::from)
 }
@@ -145,18 +112,4 @@ pub fn reciprocal_condition<T: BlasElement>(
     };
     rcond.write(&[known]);
     Ok(0)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_length_is_never_rounded_down() {
-        for length in [1, (1 << 24) + 1, (1 << 25) + 2, (1 << 30) + 63] {
-            assert!(length_as::<f32>(length) as u64 >= length);
-            assert!(wanted_length::<f32>(length as f32) >= length);
-            assert_eq!(length_as::<kilnblas::Complex64>(length), (length as f64).into());
-        }
-    }
 }

@@ -6,8 +6,8 @@ use std::mem::transmute;
 use kilnblas::{Complex32 as C32, Complex64 as C64, Element, Norm, Side, Triangle};
 
 use super::export::export;
-use super::{cholesky, lu, qr};
-use crate::arguments::Argument;
+use super::{cholesky, eigen, lu, qr, svd};
+use crate::arguments::{Argument, Letter};
 use crate::arrays::Address;
 use crate::boundary::without_unwinding;
 use crate::checks::Illegal;
@@ -72,3 +72,58 @@ export!(qr::gels::<T>,
     (trans: Trans, m: Int, n: Int, nrhs: Int, a: Out<T>, lda: Int, b: Out<T>, ldb: Int, work: Out<T>,
      lwork: Int):
     "sgels" f32, "dgels" f64, "cgels" C32, "zgels" C64);
+
+export!(eigen::evd::<T>,
+    (jobz: Letter, uplo: Uplo, n: Int, a: Out<T>, lda: Int, w: Out<Real<T>>, work: Out<T>, lwork: Int, iwork:
+     Out<Int>, liwork: Int)
+    => ((jobz, uplo, n), (a, lda, w), (work, lwork), None, (iwork, liwork)):
+    "ssyevd" f32, "dsyevd" f64);
+export!(eigen::evd::<T>,
+    (jobz: Letter, uplo: Uplo, n: Int, a: Out<T>, lda: Int, w: Out<Real<T>>, work: Out<T>, lwork: Int, rwork:
+     Out<Real<T>>, lrwork: Int, iwork: Out<Int>, liwork: Int)
+    => ((jobz, uplo, n), (a, lda, w), (work, lwork), Some((rwork, lrwork)), (iwork, liwork)):
+    "cheevd" C32, "zheevd" C64);
+export!(eigen::evr::<T>,
+    (jobz: Letter, range: Letter, uplo: Uplo, n: Int, a: Out<T>, lda: Int, vl: In<Real<T>>, vu: In<Real<T>>, il:
+     In<Int>, iu: In<Int>, _abstol: In<Real<T>>, m: Out<Int>, w: Out<Real<T>>, z: Out<T>, ldz: Int, isuppz:
+     Out<Int>, work: Out<T>, lwork: Int, iwork: Out<Int>, liwork: Int)
+    => ((jobz, range, uplo, n), (a, lda), [vl, vu], [il, iu], (m, w), (z, ldz, isuppz), (work, lwork), None, (iwork,
+     liwork)):
+    "ssyevr" f32, "dsyevr" f64);
+export!(eigen::evr::<T>,
+    (jobz: Letter, range: Letter, uplo: Uplo, n: Int, a: Out<T>, lda: Int, vl: In<Real<T>>, vu: In<Real<T>>, il:
+     In<Int>, iu: In<Int>, _abstol: In<Real<T>>, m: Out<Int>, w: Out<Real<T>>, z: Out<T>, ldz: Int, isuppz:
+     Out<Int>, work: Out<T>, lwork: Int, rwork: Out<Real<T>>, lrwork: Int, iwork: Out<Int>, liwork: Int)
+    => ((jobz, range, uplo, n), (a, lda), [vl, vu], [il, iu], (m, w), (z, ldz, isuppz), (work, lwork), Some((rwork,
+     lrwork)), (iwork, liwork)):
+    "cheevr" C32, "zheevr" C64);
+export!(svd::gesdd::<T>,
+    (jobz: Letter, m: Int, n: Int, a: Out<T>, lda: Int, s: Out<Real<T>>, u: Out<T>, ldu: Int, vt: Out<T>, ldvt:
+     Int, work: Out<T>, lwork: Int, _iwork: Out<Int>)
+    => ((jobz, m, n), (a, lda, s), [(u, ldu), (vt, ldvt)], (work, lwork)):
+    "sgesdd" f32, "dgesdd" f64);
+export!(svd::gesdd::<T>,
+    (jobz: Letter, m: Int, n: Int, a: Out<T>, lda: Int, s: Out<Real<T>>, u: Out<T>, ldu: Int, vt: Out<T>, ldvt:
+     Int, work: Out<T>, lwork: Int, _rwork: Out<Real<T>>, _iwork: Out<Int>)
+    => ((jobz, m, n), (a, lda, s), [(u, ldu), (vt, ldvt)], (work, lwork)):
+    "cgesdd" C32, "zgesdd" C64);
+export!(svd::gesvd::<T>,
+    (jobu: Letter, jobvt: Letter, m: Int, n: Int, a: Out<T>, lda: Int, s: Out<Real<T>>, u: Out<T>, ldu: Int, vt:
+     Out<T>, ldvt: Int, work: Out<T>, lwork: Int)
+    => ((jobu, jobvt, m, n), (a, lda, s), [(u, ldu), (vt, ldvt)], (work, lwork)):
+    "sgesvd" f32, "dgesvd" f64);
+export!(svd::gesvd::<T>,
+    (jobu: Letter, jobvt: Letter, m: Int, n: Int, a: Out<T>, lda: Int, s: Out<Real<T>>, u: Out<T>, ldu: Int, vt:
+     Out<T>, ldvt: Int, work: Out<T>, lwork: Int, _rwork: Out<Real<T>>)
+    => ((jobu, jobvt, m, n), (a, lda, s), [(u, ldu), (vt, ldvt)], (work, lwork)):
+    "cgesvd" C32, "zgesvd" C64);
+export!(svd::gelsd::<T>,
+    (m: Int, n: Int, nrhs: Int, a: Out<T>, lda: Int, b: Out<T>, ldb: Int, s: Out<Real<T>>, rcond: Real<T>, rank:
+     Out<Int>, work: Out<T>, lwork: Int, iwork: Out<Int>)
+    => ([m, n, nrhs], [(a, lda), (b, ldb)], (s, rcond, rank), (work, lwork), None, iwork):
+    "sgelsd" f32, "dgelsd" f64);
+export!(svd::gelsd::<T>,
+    (m: Int, n: Int, nrhs: Int, a: Out<T>, lda: Int, b: Out<T>, ldb: Int, s: Out<Real<T>>, rcond: Real<T>, rank:
+     Out<Int>, work: Out<T>, lwork: Int, rwork: Out<Real<T>>, iwork: Out<Int>)
+    => ([m, n, nrhs], [(a, lda), (b, ldb)], (s, rcond, rank), (work, lwork), Some(rwork), iwork):
+    "cgelsd" C32, "zgelsd" C64);

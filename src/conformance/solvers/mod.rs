@@ -8,6 +8,7 @@ mod extremes;
 mod lu;
 mod operands;
 mod qr;
+mod spectra;
 
 use std::sync::LazyLock;
 

@@ -21,7 +21,7 @@ pub struct Parts([Rule; 3]);
 impl Parts {
     pub const IDENTITY: Self = Self([Rule::Zero, Rule::One, Rule::Zero]);
     /// Completes a Hermitian matrix, given its own adjoint, from its lower triangle.
-    pub(super) const MIRROR: Self = Self([Rule::Keep, Rule::CopyRealPart, Rule::Copy]);
+    pub const MIRROR: Self = Self([Rule::Keep, Rule::CopyRealPart, Rule::Copy]);
 
     /// One triangle, with zeros in the other.
     pub fn triangle(triangle: Triangle) -> Self {

@@ -9,6 +9,8 @@ use crate::kernels::{KernelSpec, Launch, Planner, Source, pieces};
 const SHARE_BYTES: usize = 144;
 /// What a work-item needs at most for reductions.
 const REDUCTION_BYTES: usize = 32;
+/// The reflectors that [`Kind::UndoChase`] applies at a time.
+pub(super) const FUSED: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
@@ -25,6 +27,12 @@ pub enum Kind {
     Diagonal,
     ColumnNorms,
     Probe,
+    /// From a band of this width to two diagonals.
+    Chase(usize),
+    /// The way back, on a CPU.
+    UndoChase(usize),
+    /// Small matrices, up to this order.
+    Jacobi(usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,12 +61,14 @@ impl Planner<'_> {
     pub(super) fn solver_kernel(&self, kind: Kind, element: ElementType) -> Spec {
         if self.solves_serially() {
             let bytes = 1 << self.device.vector_bytes.clamp(16, 64).ilog2();
-            return Spec { kind, element, work_items: 1, width: bytes / element.size() };
+            let most = if let Kind::Chase(band) = kind { band } else { usize::MAX };
+            return Spec { kind, element, work_items: 1, width: most.min(bytes / element.size()) };
         }
         let most = match kind {
             Kind::Resident(_) => self.device.local_memory / (SHARE_BYTES + REDUCTION_BYTES),
             Kind::SpreadLu | Kind::SpreadQr => 256,
             Kind::Diagonal => 32,
+            Kind::Chase(band) => band,
             _ => 128,
         };
         let most = most.min(256).min(self.blocking.work_items.unwrap_or(usize::MAX));
@@ -91,6 +101,11 @@ impl Spec {
     /// The columns that [`Kind::Packed`] updates at a time, with two vector registers for each.
     pub(super) fn strip(self) -> usize {
         if self.width * self.element.size() == 64 { 8 } else { 4 }
+    }
+
+    /// The vectors across a strip of [`Kind::UndoChase`], whose weights take half of the registers.
+    pub(super) fn vectors(self) -> usize {
+        self.strip() / 2 / self.element.parts()
     }
 
     /// The columns of a work-group that works in global memory.
@@ -127,6 +142,13 @@ impl Spec {
                 ("column_norms", &[SOLVERS_GROUP, SOLVERS_NORMS, SOLVERS_COLUMN_NORMS])
             }
             Kind::Probe => ("probe", &[SOLVERS_GROUP, SOLVERS_NORMS, SOLVERS_PROBE]),
+            Kind::Chase(_) => {
+                ("chase", &[SOLVERS_HOUSEHOLDER, SOLVERS_CHASE_BLOCKS, SOLVERS_CHASE])
+            }
+            Kind::UndoChase(_) => {
+                ("undo_chase", &[PREFETCH, SOLVERS_CHASE_BLOCKS, SOLVERS_UNDO_CHASE])
+            }
+            Kind::Jacobi(_) => ("jacobi", &[SOLVERS_GROUP, SOLVERS_JACOBI]),
         };
         let mut source = self.start(family);
         for piece in own {
@@ -175,6 +197,11 @@ impl Spec {
                 .piece(pieces::SOLVERS_GROUP)
                 .piece(pieces::SOLVERS_SPREAD),
             Kind::SwapRows => source.define("COLUMNS", self.columns()),
+            Kind::Chase(band) => source.define("BAND", band),
+            Kind::UndoChase(band) => {
+                source.define("BAND", band).define("FUSED", FUSED).define("VECTORS", self.vectors())
+            }
+            Kind::Jacobi(order) => source.define("ORDER", order).define("LINE", self.columns()),
             _ => &mut source,
         };
         source

@@ -80,8 +80,22 @@ impl Planner<'_> {
         (0..q.count()).step_by(step).map(|start| start..q.count().min(start + step)).collect()
     }
 
-    /// `Q = I - V S⁻¹ Vᴴ`, where S is the part of `Vᴴ V` above the diagonal, with `1 / tau` on it.
-    fn reflect_block(&mut self, q: &Reflectors, adjoint: bool, c: Operand) {
+    /// Fills `v`, which has the denser axis of the stored vectors, and returns the upper triangle S
+    /// with `Q = I - V S⁻¹ Vᴴ`: the part of `Vᴴ V` above the diagonal, with `1 / tau` on it.
+    pub(super) fn expand(&mut self, q: &Reflectors, v: Operand) -> Operand {
+        let Reflectors { element, vectors: a, taus } = *q;
+        let s = self.workspace(element, [a.layout.shape[0], q.count(), q.count()]);
+        let is_turned = !a.runs_along_rows();
+        let [from, to] = [a, v].map(|it| if is_turned { it.transposed() } else { it });
+        let launch = self.each_element(Kind::ExpandReflectors, element, to.layout.shape);
+        let launch = launch.operand(&from).operand(&to).operand(&taus).operand(&s);
+        self.push(launch.value(i32::from(is_turned)).value(i32::from(a.layout.conjugate)));
+        let above = Some(Band { lowest: 1, ..Band::EVERYTHING });
+        self.multiply(element, (ONE, v.adjoint(element), v), (ZERO, s), above);
+        s
+    }
+
+    pub(super) fn reflect_block(&mut self, q: &Reflectors, adjoint: bool, c: Operand) {
         let ([matrices, rows, columns], count, element) = (c.layout.shape, q.count(), q.element);
         if c.layout.is_empty() {
             return;
@@ -90,17 +104,8 @@ impl Planner<'_> {
         self.in_batches(matrices, bytes_each, |planner, range| {
             let [a, taus, c] = [q.vectors, q.taus, c].map(|it| it.narrow(0, range.clone()));
             let v = planner.workspace_like(element, a);
-            let s = planner.workspace(element, [range.len(), count, count]);
+            let s = planner.expand(&Reflectors { element, vectors: a, taus }, v);
             let w = planner.workspace(element, [range.len(), count, columns]);
-
-            let is_turned = !a.runs_along_rows();
-            let [from, to] = [a, v].map(|it| if is_turned { it.transposed() } else { it });
-            let launch = planner.each_element(Kind::ExpandReflectors, element, to.layout.shape);
-            let launch = launch.operand(&from).operand(&to).operand(&taus).operand(&s);
-            planner.push(launch.value(i32::from(is_turned)).value(i32::from(a.layout.conjugate)));
-
-            let above = Some(Band { lowest: 1, ..Band::EVERYTHING });
-            planner.multiply(element, (ONE, v.adjoint(element), v), (ZERO, s), above);
             planner.multiply(element, (ONE, v.adjoint(element), c), (ZERO, w), None);
             let s = match adjoint {
                 true => HalfMatrix { square: s.adjoint(element), triangle: Triangle::Lower },

@@ -17,7 +17,7 @@ pub(super) fn first_failure(status: &Vector<i32>) -> Result<Option<(usize, usize
 }
 
 /// An array with one number for each matrix.
-pub(super) fn one_each<'c, V: Storable>(
+pub(crate) fn one_each<'c, V: Storable>(
     call: &mut Call<'c>,
     numbers: &'c Vector<V>,
 ) -> Result<Operand> {
@@ -26,7 +26,7 @@ pub(super) fn one_each<'c, V: Storable>(
 }
 
 /// Right-hand sides for `count` matrices of `axes` axes. With one axis fewer, they are vectors.
-pub(super) fn right_hand_sides<const M: usize>(
+pub(crate) fn right_hand_sides<const M: usize>(
     b: Layout<M>,
     axes: usize,
     [count, rows]: [usize; 2],

@@ -24,7 +24,7 @@ pub struct LeastSquares<Solution, Rank, Residuals> {
     pub residuals: Residuals,
 }
 
-pub(super) type OnDevice<T, const M: usize> =
+pub(crate) type OnDevice<T, const M: usize> =
     LeastSquares<DeviceArray<T, M>, Vec<usize>, Vec<<T as Element>::Real>>;
 
 /// Solvers, least squares.
@@ -32,7 +32,8 @@ impl Context {
     /// Waits for the X that minimises `‖A X - B‖`, or for a wide A the solution of least norm.
     /// A is overwritten. With one axis fewer than A, `b` is a vector, or has one in each row.
     ///
-    /// A must have full rank, or the result is [`Error::RankDeficient`]. Its columns, or the rows
+    /// A must have full rank, or the result is [`Error::RankDeficient`];
+    /// [`least_squares_svd`](Self::least_squares_svd) takes any. Its columns, or the rows
     /// of a wide A, count as dependent if at unit length they have a singular value below
     /// `4 ε sqrt(longer side)`.
     ///
@@ -63,6 +64,17 @@ impl Context {
         b: impl Into<View<'b, T, M>>,
     ) -> Result<(DeviceArray<T, M>, Vector<i32>)> {
         self.fit(a.into(), b.into()).map(|fit| (fit.solution, fit.status))
+    }
+
+    /// Also gives each matrix's status. The results of those that lack full rank mean nothing.
+    pub(crate) fn least_squares_of_any_rank<T: BlasElement>(
+        &self,
+        a: Batch<T>,
+        b: View<'_, T, 3>,
+    ) -> Result<(OnDevice<T, 3>, Vec<i32>)> {
+        let fit = self.fit(a.into(), b)?;
+        let status = fit.status.to_vec()?;
+        Ok((fit.results()?, status))
     }
 
     fn fit<T: BlasElement, const N: usize, const M: usize>(
@@ -145,6 +157,10 @@ impl<T: BlasElement, const M: usize> Fit<T, M> {
         if let Some((matrix, _)) = first_failure(&self.status)? {
             return Err(Error::RankDeficient { matrix });
         }
+        self.results()
+    }
+
+    fn results(self) -> Result<OnDevice<T, M>> {
         let squared = |norm: T| Widen::narrow(norm.widen().norm_sqr().into());
         let residuals = self.residuals.to_vec()?.into_iter().map(squared).collect();
         let rank = vec![self.full_rank; self.status.shape()[0]];

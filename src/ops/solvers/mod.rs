@@ -14,10 +14,12 @@ mod refine;
 mod triangular;
 mod warm;
 
+pub(crate) use arguments::{one_each, right_hand_sides};
 pub use cholesky::Cholesky;
 pub(crate) use factored::Factored;
 pub use in_place::InPlace;
 pub use least_squares::LeastSquares;
+pub(crate) use least_squares::OnDevice;
 pub use lu::{Lu, Norm};
 pub use qr::Qr;
 pub use refine::Refined;

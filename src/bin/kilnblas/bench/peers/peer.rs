@@ -82,17 +82,20 @@ impl Peer {
         unsafe { self.symbols.get(name) }
     }
 
-    /// Calls a function of at most 12 integers and pointers, each widened to a word.
+    /// Calls a function of at most 16 integers and pointers, each widened to a word.
     ///
     /// # Safety
     /// Those are the arguments of the function called `name`, which returns an `int` or nothing.
     pub unsafe fn call(&self, name: &str, words: &[usize]) -> Outcome<c_int> {
         type W = usize;
-        type Function = unsafe extern "C" fn(W, W, W, W, W, W, W, W, W, W, W, W) -> c_int;
-        let [a, b, c, d, e, f, g, h, i, j, k, l] =
+        type Function =
+            unsafe extern "C" fn(W, W, W, W, W, W, W, W, W, W, W, W, W, W, W, W) -> c_int;
+        let [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p] =
             std::array::from_fn(|at| words.get(at).copied().unwrap_or(0));
         // SAFETY: C's calling conventions let a function ignore the words after its own.
-        unsafe { Ok(self.symbol::<Function>(name)?(a, b, c, d, e, f, g, h, i, j, k, l)) }
+        unsafe {
+            Ok(self.symbol::<Function>(name)?(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p))
+        }
     }
 
     /// The routine for `T` in this library's spelling: `gemv` is `cblas_sgemv`, `CLBlastSgemv` or

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use kilnblas::{BlasElement, Context, Triangle, Vector};
 
 use super::problem::{Problem, Solver};
-use super::{cuda, lapack, residual};
+use super::{cuda, lapack, residual, spectra};
 use crate::bench::case::Case;
 use crate::bench::check::{Coverage, Sample, Verdict};
 use crate::bench::data::{Operand, Pool};
@@ -81,12 +81,20 @@ impl<T: Number + BlasElement> Routine<T> for Call<T> {
                 context.scaled_copy(T::one(), &context.lu_unchecked(a)?.inverse()?, b)
             }
             Solver::Solve => context.lu_unchecked(a)?.solve(b),
+            Solver::Eigh => spectra::eigh(context, a, b),
+            Solver::Svd => spectra::svd(context, a, b),
         }?)
     }
 
     fn peer_call<'a>(&'a self, peer: &'a Peer) -> Outcome<Option<PeerCall<'a>>> {
         match peer.library {
             _ if self.problem.is_row_major => Ok(None),
+            Library::Openblas if self.problem.has_values() => {
+                spectra::in_lapack::<T>(self.problem, peer).map(Some)
+            }
+            Library::Cusolver if self.problem.has_values() => {
+                spectra::in_cusolver::<T>(self.problem, peer)
+            }
             Library::Openblas => lapack::prepare::<T>(self.problem, peer).map(Some),
             Library::Cusolver => cuda::prepare::<T>(self.problem, peer),
             _ => Ok(None),

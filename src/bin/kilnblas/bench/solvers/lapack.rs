@@ -13,7 +13,7 @@ use crate::outcome::Outcome;
 /// Four times the block size that LAPACK would ask room for.
 const BLOCK: usize = 256;
 
-fn at<V>(value: &V) -> usize {
+pub fn at<V>(value: &V) -> usize {
     std::ptr::from_ref(value) as usize
 }
 
@@ -57,6 +57,7 @@ pub fn prepare<T: Number>(problem: Problem, peer: &Peer) -> Outcome<PeerCall<'_>
                     unsafe { b.copy_from_nonoverlapping(a, rows * columns) };
                     Ok(())
                 }
+                Solver::Eigh | Solver::Svd => Err("this is not a factorization".into()),
             }
         })
     }))

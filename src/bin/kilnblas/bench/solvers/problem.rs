@@ -13,6 +13,8 @@ pub enum Solver {
     Qr,
     Inverse,
     Solve,
+    Eigh,
+    Svd,
 }
 
 impl Solver {
@@ -20,7 +22,12 @@ impl Solver {
     pub fn sizes(self, shape: Shape) -> Outcome<Shape> {
         let n = match (self, shape) {
             (Self::Solve, Shape { k: Some(_), .. }) if shape.m == shape.n => 1,
-            (Self::Cholesky | Self::Inverse, Shape { m, n, .. }) if m != n => {
+            (Self::Svd, Shape { m, n, .. }) if m < n => {
+                return Err(
+                    format!("svd is timed with no more columns than rows, not {shape}").into()
+                );
+            }
+            (Self::Cholesky | Self::Inverse | Self::Eigh, Shape { m, n, .. }) if m != n => {
                 return Err(format!("{} needs a square matrix, not {shape}", word(&self)).into());
             }
             _ => shape.n,
@@ -48,6 +55,8 @@ impl Problem {
     pub fn new(solver: Solver, Shape { count, m, n, .. }: Shape, is_row_major: bool) -> Self {
         let (columns, sides) = match solver {
             Solver::Solve | Solver::Inverse => (m, n),
+            Solver::Eigh => (n, 1),
+            Solver::Svd => (n, 1 + 2 * n),
             _ => (n, 0),
         };
         Self { solver, count, rows: m, columns, sides, is_row_major }
@@ -58,6 +67,10 @@ impl Problem {
         let width = self.columns + self.sides;
         let [down, across] = if self.is_row_major { [width, 1] } else { [1, self.rows] };
         ([self.count, self.rows, width], [self.rows * width, down, across])
+    }
+
+    pub fn has_values(&self) -> bool {
+        matches!(self.solver, Solver::Eigh | Solver::Svd)
     }
 
     pub fn position(&self, [matrix, row, column]: [usize; 3]) -> usize {
@@ -76,6 +89,9 @@ impl Problem {
             Solver::Qr => 2.0 * lu,
             Solver::Inverse => 3.0 * lu,
             Solver::Solve => lu + 2.0 * short * short * self.sides as f64,
+            // Reducing to two diagonals, divide and conquer, and the way back.
+            Solver::Eigh => 7.0 * lu,
+            Solver::Svd => 4.0 * lu + short * short * (4.0 * long + 8.0 / 3.0 * short),
         };
         flops * self.count as f64 * if element.is_complex() { 4.0 } else { 1.0 }
     }

@@ -4,6 +4,7 @@
 //! be `A x` in another order, and `Rᴴ R x` must be `Aᴴ A x`.
 
 use std::cmp::Ordering;
+use std::ops::Range;
 
 use kilnblas::Complex64;
 
@@ -35,6 +36,31 @@ impl<T: Number> Matrix<'_, T> {
         self.shape.reverse();
         self.strides.reverse();
         Self { conjugate: !self.conjugate, is_turned: !self.is_turned, ..self }
+    }
+
+    /// The top `rows` of some of the columns.
+    fn part(self, rows: usize, columns: Range<usize>) -> Self {
+        let values = &self.values[columns.start * self.strides[1]..];
+        Self { values, shape: [rows, columns.len()], ..self }
+    }
+
+    /// The product with the Hermitian matrix that has this one's lower triangle.
+    fn mirrored_times(self, x: &[Complex64]) -> Vector {
+        let mut y = vec![Complex64::ZERO; x.len()];
+        self.only(Ordering::is_ge).each(|row, column, value| {
+            y[row] += if row == column { value.re.into() } else { value } * x[column];
+            y[column] += if row == column { Complex64::ZERO } else { value.conj() } * x[row];
+        });
+        y
+    }
+
+    /// The first `count` real numbers that lie side by side in the first column.
+    fn reals(self, count: usize) -> Vec<f64> {
+        let parts = if T::TYPE.is_complex() { 2 } else { 1 };
+        let element = |index: usize| self.values[index / parts * self.strides[0]].to_wide();
+        (0..count)
+            .map(|index| if index % parts == 0 { element(index).re } else { element(index).im })
+            .collect()
     }
 
     /// The product, with `x` cut or padded with zeros to fit.
@@ -110,9 +136,10 @@ pub fn judge<T: Number>(problem: &Problem, before: &[T], after: &[T]) -> Verdict
                 (sorted(product), sorted(a.times(&x)), a.gain())
             }
             Solver::Cholesky => {
-                let mirrored = a.only(Ordering::is_gt).adjoint().times(&x);
-                let right = sum(a.only(Ordering::is_ge).times(&x), &mirrored);
-                (lower.times(&lower.adjoint().times(&x)), right, a.gain())
+                (lower.times(&lower.adjoint().times(&x)), a.mirrored_times(&x), a.gain())
+            }
+            Solver::Eigh | Solver::Svd => {
+                return spectral_error(problem.solver, a, factors, solution, &x[..columns]);
             }
             Solver::Qr => (
                 upper.adjoint().times(&upper.times(&x)),
@@ -142,6 +169,30 @@ pub fn judge<T: Number>(problem: &Problem, before: &[T], after: &[T]) -> Verdict
     Verdict { error, fault: (error.is_nan() || error > bound).then_some(fault) }
 }
 
+/// The worst of the relative residual and each side's loss of orthogonality.
+fn spectral_error<T: Number>(
+    solver: Solver,
+    a: Matrix<'_, T>,
+    overwritten: Matrix<'_, T>,
+    beside: Matrix<'_, T>,
+    x: &[Complex64],
+) -> f64 {
+    let ([rows, n], is_eigh) = (a.shape, solver == Solver::Eigh);
+    let values = beside.reals(n);
+    let (u, vh) = match is_eigh {
+        true => (overwritten, overwritten.adjoint()),
+        false => (beside.part(rows, 1..1 + n), beside.part(n, 1 + n..1 + 2 * n)),
+    };
+    if !values.is_sorted_by(|p, q| if is_eigh { p <= q } else { p >= q && *q >= 0.0 }) {
+        return f64::INFINITY;
+    }
+    let scaled = Vector::from_iter(vh.times(x).into_iter().zip(values).map(|(y, value)| y * value));
+    let right = if is_eigh { a.mirrored_times(x) } else { a.times(x) };
+    let losses = [u, vh].map(|q| distance(&q.adjoint().times(&q.times(x)), x));
+    let errors = losses.into_iter().chain([distance(&u.times(&scaled), &right) / a.gain()]);
+    errors.map(f64::abs).max_by(f64::total_cmp).unwrap_or_default() / length(x)
+}
+
 fn distance(x: &[Complex64], y: &[Complex64]) -> f64 {
     x.iter().zip(y).map(|(x, y)| (x - y).norm_sqr()).sum::<f64>().sqrt()
 }
@@ -156,7 +207,19 @@ mod tests {
         let (identity, nan) = ([1.0, 0.0, 0.0, 1.0], f32::NAN);
         let a = [0.0, 4.0, 2.0, 1.0];
         // Column by column. NaN marks what is not judged.
-        let cases: [(Solver, usize, Vec<f32>, Vec<f32>); 5] = [
+        let cases: [(Solver, usize, Vec<f32>, Vec<f32>); 7] = [
+            (
+                Solver::Eigh,
+                2,
+                vec![34.0, -12.0, 7.0, 41.0, 0.0, 0.0],
+                vec![0.8, 0.6, -0.6, 0.8, 25.0, 50.0],
+            ),
+            (
+                Solver::Svd,
+                2,
+                [&[0.0, 4.0, 2.0][..], &[0.0; 11]].concat(),
+                [&[nan; 4][..], &[4.0, 2.0, 0.0, 1.0, 1.0, 0.0], &identity].concat(),
+            ),
             (Solver::Lu, 2, vec![2.0, 4.0, 3.0, 2.0], vec![4.0, 0.5, 2.0, 2.0]),
             (Solver::Cholesky, 2, vec![4.0, 2.0, 7.0, 10.0], vec![2.0, 1.0, nan, 3.0]),
             (Solver::Qr, 2, a.into(), vec![-4.0, nan, -1.0, 2.0]),

@@ -54,6 +54,7 @@ const SOLVERS: Shapes = (
 );
 const RECTANGLES: Shapes =
     (&[shape(1, 1500, 21, 1)], &[shape(1, 30, 200, 1), shape(2, 20_000, 40, 1)]);
+const TALL: Shapes = (&[shape(1, 90, 70, 1)], &[shape(1, 1500, 50, 1), shape(40, 200, 3, 1)]);
 
 pub fn solver_steps<T: Number + BlasElement>() -> Vec<Step> {
     let step = |name: &str, solver, shapes| {
@@ -65,6 +66,7 @@ pub fn solver_steps<T: Number + BlasElement>() -> Vec<Step> {
         .chain([
             step("lu_rectangular", Solver::Lu, RECTANGLES),
             step("qr_rectangular", Solver::Qr, RECTANGLES),
+            step("svd_rectangular", Solver::Svd, TALL),
         ])
         .collect()
 }

@@ -1,0 +1,149 @@
+//! The eigenproblem and the thin SVD, with vectors, in each library.
+
+use std::cell::{OnceCell, RefCell};
+use std::ffi::c_int;
+
+use kilnblas::{Batch, BlasElement, Context, Triangle, ViewMut};
+
+use super::lapack::at;
+use super::problem::{Problem, Solver};
+use crate::bench::number::Number;
+use crate::bench::peers::Peer;
+use crate::bench::routine::PeerCall;
+use crate::memory::zeros;
+use crate::outcome::Outcome;
+
+pub fn eigh<T: BlasElement>(
+    context: &Context,
+    a: ViewMut<'_, T, 3>,
+    beside: ViewMut<'_, T, 3>,
+) -> kilnblas::Result<()> {
+    let (values, vectors) = context.eigh(&a, Triangle::Lower)?;
+    context.copy(&vectors, a)?;
+    store_values(context, &values, beside)
+}
+
+pub fn svd<T: BlasElement>(
+    context: &Context,
+    a: ViewMut<'_, T, 3>,
+    beside: ViewMut<'_, T, 3>,
+) -> kilnblas::Result<()> {
+    let ((u, values, vh), columns) = (context.svd(&a)?, a.shape()[2]);
+    let (column, vectors) = beside.split_at(2, 1)?;
+    let (left, right) = vectors.split_at(2, columns)?;
+    context.copy(&u, left)?;
+    context.copy(&vh, right.slice(1, ..columns)?)?;
+    store_values(context, &values, column)
+}
+
+fn store_values<T: BlasElement>(
+    context: &Context,
+    values: &[T::Real],
+    column: ViewMut<'_, T, 3>,
+) -> kilnblas::Result<()> {
+    let shape @ [count, rows, _] = column.shape();
+    let mut elements = vec![T::zero(); count * rows];
+    for (to, from) in elements.chunks_mut(rows).zip(values.chunks(values.len() / count)) {
+        bytemuck::cast_slice_mut(to)[..from.len()].copy_from_slice(from);
+    }
+    context.copy(&Batch::from_slice(context, shape, &elements)?, column)
+}
+
+/// The addresses of one matrix, its values, its U and its `Vᴴ`.
+fn places<T>(problem: &Problem, array: usize, matrix: usize) -> [usize; 4] {
+    let n = problem.columns;
+    [0, n, n + 1, 2 * n + 1]
+        .map(|left| array + problem.position([matrix, 0, left]) * size_of::<T>())
+}
+
+fn eigh_name<T: Number>() -> &'static str {
+    if T::TYPE.is_complex() { "heevd" } else { "syevd" }
+}
+
+pub fn in_lapack<T: Number>(problem: Problem, peer: &Peer) -> Outcome<PeerCall<'_>> {
+    let Problem { solver, count, rows, columns, .. } = problem;
+    let letter = T::LETTER.ok_or("LAPACK has no half precision")?;
+    // More than either routine asks for, in any of its three arrays.
+    let length = (5 * columns + 512) * columns + 2 * rows * columns + 512 * rows;
+    let arrays =
+        RefCell::new((zeros::<T>(length)?, zeros::<T>(length)?, vec![0 as c_int; 8 * columns + 3]));
+    let [m, n, lwork, liwork] =
+        [rows, columns, length, 8 * columns + 3].map(|it| it.min(c_int::MAX as usize) as c_int);
+    Ok(Box::new(move |operands| {
+        let (work, rwork, iwork) = &mut *arrays.borrow_mut();
+        let [work, rwork, iwork] =
+            [work.as_mut_ptr() as usize, rwork.as_mut_ptr() as usize, iwork.as_mut_ptr() as usize];
+        let [m, n, lwork, liwork] = [&m, &n, &lwork, &liwork].map(at);
+        (0..count).try_for_each(|matrix| {
+            let [a, values, u, vh] = places::<T>(&problem, operands[0] as usize, matrix);
+            let if_complex =
+                |words: &[usize]| if T::TYPE.is_complex() { words.to_vec() } else { Vec::new() };
+            let mut info: c_int = 0;
+            let (name, words) = match solver {
+                Solver::Eigh => (
+                    eigh_name::<T>(),
+                    [
+                        vec![at(&b'V'), at(&b'L'), n, a, m, values, work, lwork],
+                        if_complex(&[rwork, lwork]),
+                        vec![iwork, liwork, &raw mut info as usize, 1, 1],
+                    ],
+                ),
+                _ => (
+                    "gesdd",
+                    [
+                        vec![at(&b'S'), m, n, a, m, values, u, m, vh, m, work, lwork],
+                        if_complex(&[rwork]),
+                        vec![iwork, &raw mut info as usize, 1],
+                    ],
+                ),
+            };
+            // SAFETY: these are the routine's arguments and the lengths of its options.
+            unsafe { peer.call(&format!("{letter}{name}_"), &words.concat()) }?;
+            peer.status(info)
+        })
+    }))
+}
+
+/// It has these two for single matrices only.
+pub fn in_cusolver<T: Number>(problem: Problem, peer: &Peer) -> Outcome<Option<PeerCall<'_>>> {
+    const WITH_VECTORS: usize = 1;
+    const LOWER: usize = 0;
+    const THIN: usize = b'S' as usize;
+    let Problem { solver, count, rows: m, columns: n, .. } = problem;
+    let letter = T::LETTER.ok_or("cuSOLVER has no half precision")?.to_ascii_uppercase();
+    let (name, arrays) =
+        (if solver == Solver::Eigh { eigh_name::<T>() } else { "gesvd" }, OnceCell::new());
+    let run: PeerCall<'_> = Box::new(move |operands| {
+        let [a, values, u, vh] = places::<T>(&problem, operands[0] as usize, 0);
+        let call = |suffix: &str, words: &[usize]| {
+            let words = [&[peer.handle as usize], words].concat();
+            // SAFETY: each list below follows the prototype, and the arrays are on the device.
+            peer.status(unsafe { peer.call(&format!("cusolverDn{letter}{name}{suffix}"), &words) }?)
+        };
+        // Only the first call, which is never timed, allocates.
+        if arrays.get().is_none() {
+            let mut length: c_int = 0;
+            let answer = &raw mut length as usize;
+            match solver {
+                Solver::Eigh => {
+                    call("_bufferSize", &[WITH_VECTORS, LOWER, n, a, m, values, answer])
+                }
+                _ => call("_bufferSize", &[m, n, answer]),
+            }?;
+            _ = arrays.set((
+                peer.upload(&zeros::<T>(length as usize)?)?,
+                length as usize,
+                peer.upload(&[0 as c_int])?,
+            ));
+        }
+        let (work, length, status) = arrays.get().ok_or("no workspace")?;
+        let [work, status] = [work, status].map(|it| it.address() as usize);
+        match solver {
+            Solver::Eigh => {
+                call("", &[WITH_VECTORS, LOWER, n, a, m, values, work, *length, status])
+            }
+            _ => call("", &[THIN, THIN, m, n, a, m, values, u, m, vh, m, work, *length, 0, status]),
+        }
+    });
+    Ok((count == 1).then_some(run))
+}

@@ -1,0 +1,9 @@
+//! Eigenvalues, the SVD, and what rests on them.
+
+mod decomposition;
+mod eigh;
+mod large;
+mod pseudo_inverse;
+mod svd;
+mod tree;
+mod warm;

@@ -47,7 +47,7 @@ fn systems_batches_and_fits_are_printed_or_saved() {
 fn the_benchmark_checks_each_solver() {
     let brief = "bench --time 1ms --rounds 1 --type f32 --library openblas --json";
     let all = "--op lu,cholesky,qr,inverse,solve,eigh,svd --shape 40,7@5 --transpose n,t";
-    for (words, count) in [(all, 20), ("--op lu,qr,solve --shape 50x9,9x50", 6)] {
+    for (words, count) in [(all, 28), ("--op lu,qr,solve --shape 50x9,9x50", 6)] {
         let lines = json_lines(&format!("{brief} {words}"));
         assert_eq!(lines.iter().filter(|line| line["library"] == "kilnblas").count(), count);
         assert!(lines.iter().all(|line| line["correct"] == true), "{lines:?}");

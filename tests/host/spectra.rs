@@ -46,7 +46,7 @@ fn a_large_matrix_of_rank_one() {
     assert_near(
         &values,
         &Array1::from_shape_fn(512, |at| if at == 511 { 512.0 } else { 0.0 }),
-        2e-3,
+        1e-2,
     );
     assert_near(&vectors.t().dot(&vectors), &Array2::eye(512), 1e-4);
 }

@@ -97,9 +97,10 @@ impl<'a, R> Call<'a, R> {
         Ok(host.map_or(otherwise, |host| self.on_host(host)))
     }
 
-    /// Puts a question to the host's routine, unless the mode rules the host out. It is not counted.
+    /// Puts a question to the host's routine, which is not counted. Even with `always`, that routine
+    /// takes over from a device that fails.
     pub fn ask_host(&self) -> Option<R> {
-        let (function, forward) = self.host().filter(|_| settings::offload() != Offload::Always)?;
+        let (function, forward) = self.host()?;
         Some(forward(function, &Rewrites::STANDARD))
     }
 

@@ -49,6 +49,9 @@ def draw(routine: str, parameter: str) -> object:
         return random.choice(next(v for key, v in LETTERS.items() if name.startswith(key))).encode()
     if kind == "int" or kind.startswith("CBLAS"):
         value = random.choice(next(v for key, v in NUMBERS.items() if name.startswith(key)))
+        # OpenBLAS 0.3.21 gets this wrong on the processors that it does not know.
+        if "zaxpy" in routine and name == "incx":
+            value = value or 1
         if data == "portable" and "nrm2" in routine:
             value = max(value, 1)
         return np.array([value], np.int32) if pointer else ctypes.c_int(value)

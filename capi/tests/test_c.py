@@ -23,9 +23,10 @@ class Interface(unittest.TestCase):
     def test_the_symbols_are_the_reference_librarys_and_the_extensions(self) -> None:
         routines = [kind + name for kind in "sdcz" for name in ["gemmt", "gemmtr", "axpby", "omatcopy"]]
         extensions = {symbol for name in routines for symbol in [f"{name}_", f"cblas_{name}"]}
-        solvers = "getrf getrs gesv getri gecon potrf potrs posv potri pocon trtri geqrf gels".split()
+        solvers = "getrf getrs gesv getri gecon potrf potrs posv potri pocon trtri geqrf gels gelsd gesdd gesvd".split()
         lapack = {f"{kind}{name}_" for kind in "sdcz" for name in solvers}
         lapack |= {f"{prefix}{name}_" for prefix in ["sor", "dor", "cun", "zun"] for name in ["gqr", "mqr"]}
+        lapack |= {f"{prefix}{name}_" for prefix in ["ssy", "dsy", "che", "zhe"] for name in ["evd", "evr"]}
         self.assertEqual(symbols(LIBRARY), symbols(REFERENCE / "libblas.so.3") | extensions | lapack)
 
     def test_the_headers_declare_every_routine(self) -> None:

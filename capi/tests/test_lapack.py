@@ -30,7 +30,7 @@ def spectral_faults(kind: str, group: str, rows: str, columns: str = "") -> str:
     """The same for `sep.in` or `svd.in`, with one block size, the drivers, and all their kinds of matrix."""
     lines = [group, str(len(rows.split())), rows, *[columns] * bool(columns), "1", "20", "2", "1", *["2"] * bool(columns)]
     kinds = ["SVD 16"] if columns else ["SEP 20", " ".join(str(it) for it in range(1, 22) if it != 9)]
-    return faults_of(f"xeigtst{kind}", [*lines, "50.0", "F", "T", "T", "1", *kinds, ""])
+    return faults_of(f"xeigtst{kind}", [*lines, "50.0", "F", "T", "T", "1", *kinds])
 
 
 def faults_of(tester: str, lines: list[str]) -> str:

@@ -1,7 +1,7 @@
 //! Workspace queries and checks.
 //!
 //! The device needs no workspace. But any call may go to the host, so a query is the host's to
-//! answer, if it may be used.
+//! answer, if there is one.
 
 use std::ffi::c_int;
 

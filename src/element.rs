@@ -128,7 +128,7 @@ pub trait Element:
 }
 
 /// A type that arrays can store and hand back: every [`Element`], and `i32` for pivots and statuses.
-/// No routine computes with integers.
+/// Only an [`Expr`](crate::Expr) computes with integers.
 pub trait Storable: sealed::Stored + bytemuck::Pod + Debug + Send + Sync {}
 
 impl<T: Element> Storable for T {}

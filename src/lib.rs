@@ -41,6 +41,7 @@
 //! | ndarray's arrays | [`GemmCl`], [`LinalgCl`], [`HostGemm`], [`DeviceArray::from_ndarray`] |
 //! | devices and settings | [`devices`], [`ContextBuilder`] |
 //! | arrays on the device | [`DeviceArray`], [`View`], [`ViewMut`], [`Element`] |
+//! | your own formulas, reductions, softmax | [`Expr`] |
 //! | matrices with structure | [`SymmetricView`], [`TriangularView`], [`BandedView`] |
 //! | levels 1, 2 and 3, and beyond | [`Context`]; [`Factor`] for scalars that stay on the device |
 //! | systems, inverses, least squares | [`Context::lu`], [`Context::cholesky`], [`Context::qr`], [`Context::least_squares`] |
@@ -103,6 +104,9 @@ pub use array::structured_batch::{
     SymmetricBatch, SymmetricBatchMut, TriangularBatch, TriangularBatchMut,
 };
 pub use array::{Batch, DeviceArray, Matrix, Vector, View, ViewMut};
+
+// Formulas over arrays.
+pub use ops::expression::Expr;
 
 // What the routines take. The routines themselves are methods of `Context`.
 pub use ops::Gemm;

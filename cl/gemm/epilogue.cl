@@ -3,14 +3,13 @@
 // With beta = 0, c is not read. Without FUSED there is no bias, no activation and no band, and
 // with it each is a run-time choice, so that one more program serves all their combinations.
 
+// activation.cl has the other flags.
 #define CONJUGATE_A 1
 #define CONJUGATE_B 2
 #define CONJUGATE_BIAS 4
 #define BIAS_OF_INPUTS 8
 #define BIAS_OF_NUMBERS 16
 #define HAS_BIAS (BIAS_OF_INPUTS | BIAS_OF_NUMBERS)
-#define RELU 32
-#define GELU 64
 #define ALIGNED_OUTPUT 128
 
 #if FUSED
@@ -89,11 +88,6 @@ INLINE Number bias_at(const Output* out, long row, long column) {
                                               : load_sum((const global sum_t*)out->bias + at);
     return conjugate_if(out->flags & CONJUGATE_BIAS, bias);
 }
-
-// erfc keeps the relative accuracy that 1 + erf loses for negative x.
-#define ACTIVATE(Type, flags, x) \
-    if ((flags) & RELU) x = x < 0 ? (Type)(0) : x; \
-    if ((flags) & GELU) x = x < -40 ? (Type)(0) : x / 2 * erfc(-x * SQRT_HALF);
 #endif
 
 // Writes one element, if it is part of the output.

@@ -45,7 +45,7 @@ INLINE void store_tile(const Output* out, long row, long column, Lanes sums[ROWS
     // Without these flags the compiler leaves the bias and the activation out of the unrolled code.
     Output bare = *out;
     bare.flags = 0;
-    bool is_bare = !(out->flags & (HAS_BIAS | RELU | GELU));
+    bool is_bare = !(out->flags & (HAS_BIAS | HAS_ACTIVATION));
     if (is_bare && takes_lanes(&bare) && is_interior(&bare, row, column, ROWS, PANEL)) {
         // All loads go first: one that follows a store a multiple of 4 KB away would wait for it.
         EACH_ROW EACH_VECTOR sums[r][v] = interior_results(&bare, row + r, column + v * WIDTH, sums[r][v]);
@@ -128,7 +128,7 @@ KERNEL(1) ENTRY(PRODUCT_PARAMETERS, int4 blocking, global sum_t* scratch, long4 
                 if (!NARROW_OUTPUT) {
                     // C itself carries the sum from one run of k to the next.
                     out.beta = block.is_first ? beta : from_real(1);
-                    out.flags = block.is_last ? flags : flags & ~(HAS_BIAS | RELU | GELU);
+                    out.flags = block.is_last ? flags : flags & ~(HAS_BIAS | HAS_ACTIVATION);
                 }
                 const global input_t* a_block = a + position(a_layout, matrix, block.row, k);
                 block.a = pitches.x ? packed_a : (const global sum_t*)a_block;

@@ -1,8 +1,10 @@
 //! Arrays in device memory, and views of them.
 
+mod display;
 mod gather;
 mod owned;
 mod reshape;
+mod shortcuts;
 pub mod structure;
 pub mod structured_batch;
 mod view;

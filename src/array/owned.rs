@@ -51,6 +51,15 @@ impl<T: Storable, const N: usize> DeviceArray<T, N> {
         Ok(Self { storage, layout, element: PhantomData })
     }
 
+    /// Queues a copy. It can fail for want of memory, which `Clone` could not report.
+    #[doc(alias = "clone")]
+    pub fn try_clone(&self) -> Result<Self> {
+        let copy = Self::unfilled(self.context(), self.shape())?;
+        let bytes = 0..self.layout.len() * size_of::<T>();
+        self.context().queue().mirror(&self.storage.buffer, &copy.storage.buffer, bytes)?;
+        Ok(copy)
+    }
+
     /// The length of each axis.
     pub fn shape(&self) -> [usize; N] {
         self.layout.shape

@@ -29,6 +29,17 @@ macro_rules! reshaping {
                 Ok(Self::new(self.storage, self.layout.step(axis, step)?))
             }
 
+            /// The same elements in the same row-major order, in another shape. If the strides do not
+            /// allow that, it is an error: [`to_array`](View::to_array) makes a copy that they do.
+            pub fn reshape<const M: usize>(self, shape: [usize; M]) -> Result<$view<'a, T, M>> {
+                Ok($view::new(self.storage, self.layout.reshaped(shape)?))
+            }
+
+            /// The axes in another order: the new axis `i` is the old axis `axes[i]`.
+            pub fn permuted_axes(self, axes: [usize; N]) -> Result<Self> {
+                Ok(Self::new(self.storage, self.layout.checked_permuted(axes)?))
+            }
+
             /// The parts before `index` and from it on, along one axis.
             pub fn split_at(self, axis: usize, index: usize) -> Result<(Self, Self)> {
                 let before = Self::new(self.storage, self.layout.slice(axis, ..index)?);
@@ -87,6 +98,18 @@ macro_rules! reshaping {
 
             /// One matrix of the batch.
             pub fn matrix(self, index: usize) -> Result<$view<'a, T, 2>> {
+                Ok($view::new(self.storage, self.layout.index_axis(0, index)?))
+            }
+        }
+
+        impl<'a, T: Storable> $view<'a, T, 4> {
+            /// The transpose of each matrix.
+            pub fn t(self) -> Self {
+                Self::new(self.storage, self.layout.swap_axes(2, 3))
+            }
+
+            /// The batch at one index of the first axis.
+            pub fn batch(self, index: usize) -> Result<$view<'a, T, 3>> {
                 Ok($view::new(self.storage, self.layout.index_axis(0, index)?))
             }
         }

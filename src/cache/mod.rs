@@ -72,7 +72,7 @@ struct State {
     hits: u64,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 enum Key {
     Generated(KernelSpec),
     User(Digest),
@@ -111,7 +111,7 @@ impl KernelCache {
 
     /// The built program of a spec. A failure is not remembered.
     pub(crate) fn get(&self, spec: &KernelSpec) -> Result<Arc<Entry>> {
-        self.find_or_build(&Key::Generated(*spec), &|shared| {
+        self.find_or_build(&Key::Generated(spec.clone()), &|shared| {
             self.builder.obtain(&Recipe::from(&spec.generate()), shared)
         })
     }
@@ -136,7 +136,7 @@ impl KernelCache {
             if let Some(entry) = state.find(key) {
                 return Ok(entry);
             }
-            state.building.entry(*key).or_default().clone()
+            state.building.entry(key.clone()).or_default().clone()
         };
         let mut result = lock(&turn);
         if let Some(entry) = &*result {
@@ -153,8 +153,8 @@ impl KernelCache {
             state.building.remove(key);
         }
         let Built { entry, unstored } = built?;
-        let evicted = state.resident.insert(*key, entry.clone(), entry.weight());
-        let pending = unstored.map(|unstored| Pending::new(*key, &entry, unstored));
+        let evicted = state.resident.insert(key.clone(), entry.clone(), entry.weight());
+        let pending = unstored.map(|unstored| Pending::new(key.clone(), &entry, unstored));
         state.pending.extend(pending.clone());
         self.has_pending.store(!state.pending.is_empty(), Relaxed);
         *result = Some(entry.clone());

@@ -126,8 +126,8 @@ impl KernelCache {
         pending.entry.awaits_launch.store(false, Relaxed);
         self.has_pending.store(!state.pending.is_empty(), Relaxed);
         let is_resident = state.resident.get(&pending.key).is_some();
-        let evicted =
-            is_resident.then(|| state.resident.insert(pending.key, pending.entry.clone(), weight));
+        let evicted = is_resident
+            .then(|| state.resident.insert(pending.key.clone(), pending.entry.clone(), weight));
         drop((state, evicted));
     }
 }

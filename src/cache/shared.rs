@@ -42,7 +42,7 @@ impl SharedPrograms {
         let turn = {
             let mut programs = lock(&self.0);
             programs.retain(|_, it| Arc::strong_count(it) > 1 || lock(it).strong_count() > 0);
-            programs.entry(*key).or_default().clone()
+            programs.entry(key.clone()).or_default().clone()
         };
         let mut offered = lock(&turn);
         let built = obtain(offered.upgrade())?;

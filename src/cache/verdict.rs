@@ -21,7 +21,7 @@ impl KernelCache {
         check: impl FnOnce() -> Result<bool>,
     ) -> Result<bool> {
         let place = || self.builder.place(&Recipe::from(&spec.generate()));
-        self.recall_or_check(Key::Generated(*spec), place, check)
+        self.recall_or_check(Key::Generated(spec.clone()), place, check)
     }
 
     /// Whether the disk says that a kernel has failed its check.

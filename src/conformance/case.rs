@@ -270,11 +270,16 @@ impl Case {
             match self.activation {
                 Some(Activation::Relu) => value.re = value.re.max(0.0),
                 Some(Activation::Gelu) => value.re *= normal_distribution(value.re),
+                Some(Activation::Silu) => value.re /= 1.0 + (-value.re).exp(),
+                Some(Activation::GeluTanh) => {
+                    let cubic = value.re + 0.044715 * value.re.powi(3);
+                    value.re *= (1.0 + (std::f64::consts::FRAC_2_PI.sqrt() * cubic).tanh()) / 2.0;
+                }
                 None => {}
             }
             let rounded = CONTEXT.device().sums_inexactly(T::TYPE)
                 || self.data == Data::Fractions
-                || self.activation == Some(Activation::Gelu);
+                || self.activation.is_some_and(|it| it != Activation::Relu);
             let tolerance = unit * size * (1.0 + self.alpha.norm())
                 + 2.0 * epsilon(C::TYPE) * (value.norm() + 1.0);
             expected[position] = (value, if rounded { tolerance } else { 0.0 });

@@ -178,6 +178,8 @@ pub fn check_epilogues_of(device: &Device, family: Family, arithmetic: Arithmeti
             },
             2,
         ),
+        (Case { activation: real(Activation::Silu), data: Data::Fractions, ..base }, 1),
+        (Case { activation: real(Activation::GeluTanh), data: Data::Fractions, ..base }, 1),
         (Case { triangle: Some(Triangle::Lower), beta: 0.0.into(), ..base }, 1),
         (
             Case {

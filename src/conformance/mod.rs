@@ -5,6 +5,7 @@
 
 mod case;
 mod corner_cases;
+mod expressions;
 mod families;
 mod matrix_units;
 mod precision;

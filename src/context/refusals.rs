@@ -19,9 +19,11 @@ impl Refusal {
     /// The refusal that an error stands for, or the error itself if no other kernel would do better.
     pub fn from_error(launch: &Launch, error: Error) -> Result<Box<Self>> {
         match is_refusal(&error) {
-            true => {
-                Ok(Box::new(Self { spec: launch.spec, work_items: launch.group_size / 2, error }))
-            }
+            true => Ok(Box::new(Self {
+                spec: launch.spec.clone(),
+                work_items: launch.group_size / 2,
+                error,
+            })),
             false => Err(error),
         }
     }
@@ -75,16 +77,16 @@ impl Vetting {
     /// After a launch failed too late to plan again, keeps the next call from the same end.
     pub fn remember_launch_failure(&self, launch: &Launch, error: &Error) {
         if is_refusal(error) {
-            self.remember(launch.spec, launch.group_size / 2, error);
+            self.remember(&launch.spec, launch.group_size / 2, error);
         }
     }
 
-    fn remember(&self, spec: KernelSpec, work_items: usize, error: &Error) {
+    fn remember(&self, spec: &KernelSpec, work_items: usize, error: &Error) {
         let mut findings = self.write();
-        if is_shortage(error) && findings.suspect.insert(spec) {
+        if is_shortage(error) && findings.suspect.insert(spec.clone()) {
             return;
         }
-        Arc::make_mut(&mut findings.ruled_out).insert(spec, work_items);
+        Arc::make_mut(&mut findings.ruled_out).insert(spec.clone(), work_items);
         drop(findings);
         log::warn!("no longer using one form of {}: {error}", spec.generate().name);
     }
@@ -114,7 +116,7 @@ impl<'a> Refusals<'a> {
     }
 
     pub fn add(&mut self, refusal: Refusal) {
-        Arc::make_mut(&mut self.ruled_out).insert(refusal.spec, refusal.work_items);
+        Arc::make_mut(&mut self.ruled_out).insert(refusal.spec.clone(), refusal.work_items);
         self.new.push(refusal);
     }
 
@@ -132,7 +134,7 @@ impl<'a> Refusals<'a> {
             self.vetting.write().suspect.retain(|spec| !plan.uses(spec));
         }
         for Refusal { spec, work_items, error } in self.new {
-            self.vetting.remember(spec, work_items, &error);
+            self.vetting.remember(&spec, work_items, &error);
         }
     }
 }

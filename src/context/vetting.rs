@@ -28,7 +28,7 @@ impl Context {
             if let Some(refusal) = self.exceeded_limit(launch, &program)? {
                 return Ok(Err(refusal));
             }
-            self.0.vetting.pass(launch.spec);
+            self.0.vetting.pass(launch.spec.clone());
         }
         Ok(Ok(program))
     }
@@ -52,7 +52,7 @@ impl Context {
             return Ok(None);
         };
         let error = Error::unsupported(format!("the kernel {} {reason}", program.name()));
-        Ok(Some(Box::new(Refusal { spec: launch.spec, work_items, error })))
+        Ok(Some(Box::new(Refusal { spec: launch.spec.clone(), work_items, error })))
     }
 
     /// A vendor's kernel must have reproduced a known product on this device and driver.

@@ -56,10 +56,14 @@ impl Context {
 
     /// Only the output's own elements, since another queue may be writing those around them.
     fn copy_output(&self, stand_in: &Buffer, original: &Buffer) -> Result<()> {
-        let Some((element, layout)) = original.viewed().output else { return Ok(()) };
-        let [from, to] = [0, 1].map(|index| Operand { slot: Slot::Operand(index), layout });
+        let Some((element, batches)) = original.viewed().output else { return Ok(()) };
         self.run_on_readable(0, &[stand_in, original], &mut |planner| {
-            planner.plan(|planner| planner.map(&Map::copy(element, from, to)))
+            planner.plan(|planner| {
+                for &layout in &batches {
+                    let [from, to] = [0, 1].map(|at| Operand { slot: Slot::Operand(at), layout });
+                    planner.map(&Map::copy(element, from, to));
+                }
+            })
         })
     }
 }

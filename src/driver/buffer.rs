@@ -1,6 +1,7 @@
 //! Device memory, and blocking transfers to and from it.
 
 use std::ffi::c_void;
+use std::ops::Range;
 use std::ptr;
 
 use opencl3::command_queue as cl;
@@ -119,6 +120,15 @@ impl Queue {
             }
         }
         Ok(())
+    }
+
+    /// Queues copying some bytes to the same place in another buffer.
+    pub fn mirror(&self, from: &Buffer, to: &Buffer, bytes: Range<usize>) -> Result<()> {
+        if bytes.is_empty() {
+            Ok(())
+        } else {
+            self.copy((from, bytes.start), (to, bytes.start), bytes.len())
+        }
     }
 
     /// Queues a copy between two buffers, each with its byte offset.

@@ -3,9 +3,8 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
-use super::{Buffer, Queue, lock};
+use super::{Buffer, lock};
 use crate::element::ElementType;
-use crate::error::Result;
 use crate::layout::Layout;
 
 #[derive(Debug, Default)]
@@ -16,7 +15,7 @@ pub struct Viewed {
     /// These cover every view that may be alive.
     pub bytes: Range<usize>,
     /// The latest view, if it is one to write. No other can be alive beside that.
-    pub output: Option<(ElementType, Layout<3>)>,
+    pub output: Option<(ElementType, Vec<Layout<3>>)>,
 }
 
 impl Buffer {
@@ -42,22 +41,7 @@ impl Buffer {
         if !is_output && !viewed.bytes.is_empty() {
             bytes = bytes.start.min(viewed.bytes.start)..bytes.end.max(viewed.bytes.end);
         }
-        // No routine takes more than three axes.
-        let axis = |index: usize| (index + N).checked_sub(3);
-        let shape = std::array::from_fn(|index| axis(index).map_or(1, |it| layout.shape[it]));
-        let strides = std::array::from_fn(|index| axis(index).map_or(0, |it| layout.strides[it]));
-        let lifted = Layout { offset: layout.offset, shape, strides, conjugate: false };
-        *viewed = Viewed { bytes, output: is_output.then_some((element, lifted)) };
-    }
-}
-
-impl Queue {
-    /// Queues copying some bytes to the same place in another buffer.
-    pub fn mirror(&self, from: &Buffer, to: &Buffer, bytes: Range<usize>) -> Result<()> {
-        if bytes.is_empty() {
-            Ok(())
-        } else {
-            self.copy((from, bytes.start), (to, bytes.start), bytes.len())
-        }
+        *viewed =
+            Viewed { bytes, output: is_output.then(|| (element, layout.batches().collect())) };
     }
 }

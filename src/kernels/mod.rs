@@ -1,5 +1,6 @@
 //! Kernels with their source, and the routines that plan their launches.
 
+pub mod expression;
 pub mod gemm;
 pub mod level1;
 pub mod level2;
@@ -19,8 +20,9 @@ mod pieces {
 }
 
 /// Everything that decides a program's source. It is the key of the memory cache.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum KernelSpec {
+    Expression(expression::Spec),
     Gemm(gemm::Spec),
     Level1(level1::Spec),
     Level2(level2::Spec),
@@ -31,6 +33,7 @@ pub enum KernelSpec {
 impl KernelSpec {
     pub fn generate(&self) -> Source {
         match self {
+            Self::Expression(spec) => spec.generate(),
             Self::Gemm(spec) => spec.generate(),
             Self::Level1(spec) => spec.generate(),
             Self::Level2(spec) => spec.generate(),

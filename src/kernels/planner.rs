@@ -180,7 +180,7 @@ impl<'a> Planner<'a> {
     pub fn attempt(&mut self, step: impl FnOnce(&mut Self) -> Option<()>) -> bool {
         let (launches, scratch_bytes) = (self.plan.launches.len(), self.plan.scratch_bytes);
         let is_kept = self.scoped(step).is_some()
-            && self.plan.launches[launches..].iter().all(|launch| self.allows(launch.spec));
+            && self.plan.launches[launches..].iter().all(|launch| self.allows(launch.spec.clone()));
         if !is_kept {
             self.plan.launches.truncate(launches);
             self.plan.scratch_bytes = scratch_bytes;

@@ -1,4 +1,4 @@
-//! Copies between ndarray's arrays and device arrays of up to three axes.
+//! Copies between ndarray's arrays and device arrays.
 
 use ndarray::{Array, ArrayRef, Dim, Dimension};
 
@@ -33,8 +33,14 @@ where
     /// Replaces the elements with those of a host array, after the work queued so far.
     pub fn copy_from_ndarray(&mut self, array: &ArrayRef<T, Dim<[usize; N]>>) -> Result<()> {
         check_shape(array.shape(), self.shape())?;
-        let from = with_three_axes("array", array.view(), [0, 3])?;
-        host::upload(self.context(), from, &self.storage.buffer, self.layout.lift())
+        let mut batches = vec![array.view().into_dyn()];
+        for _ in 3..N {
+            batches = batches.into_iter().flat_map(|it| it.into_outer_iter()).collect();
+        }
+        batches.into_iter().zip(self.layout.batches()).try_for_each(|(from, layout)| {
+            let from = with_three_axes("array", from, [0, 3])?;
+            host::upload(self.context(), from, &self.storage.buffer, layout)
+        })
     }
 
     /// Waits for the work queued so far, and returns the elements as a row-major host array.
@@ -60,8 +66,14 @@ where
     /// Whatever lies between that view's elements is not touched.
     pub fn copy_to_ndarray(&self, array: &mut ArrayRef<T, Dim<[usize; N]>>) -> Result<()> {
         check_shape(array.shape(), self.shape())?;
-        let to = with_three_axes("array", array.view_mut(), [0, 3])?;
-        host::download(&self.storage.context, &self.storage.buffer, self.layout.lift(), to)
+        let mut batches = vec![array.view_mut().into_dyn()];
+        for _ in 3..N {
+            batches = batches.into_iter().flat_map(|it| it.into_outer_iter_mut()).collect();
+        }
+        batches.into_iter().zip(self.layout.batches()).try_for_each(|(to, layout)| {
+            let to = with_three_axes("array", to, [0, 3])?;
+            host::download(&self.storage.context, &self.storage.buffer, layout, to)
+        })
     }
 }
 

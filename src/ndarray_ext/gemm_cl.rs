@@ -1,10 +1,11 @@
 //! Products as methods of ndarray's arrays.
 
-use ndarray::{Array, ArrayRef, ArrayView3, DimMax, Dimension};
+use ndarray::{Array, ArrayRef, ArrayView3, Axis, DimMax, Dimension};
 use num_traits::{One, Zero};
 
+use super::dot::DotWith;
 use super::host_gemm::HostGemm;
-use super::{columns, last_axes, matrices, sealed};
+use super::{columns, last_axes, matrices, sealed, with_three_axes};
 use crate::context::Context;
 use crate::element::Element;
 use crate::element::sealed::Widen;
@@ -31,6 +32,7 @@ type Larger<D, E> = <D as DimMax<E>>::Output;
 /// let mut c = a.gemm_cl(&b)?;
 /// assert_eq!(c, array![[19.0, 22.0], [43.0, 50.0]]);
 /// assert_eq!(a.t().gemv_cl(&b.row(0))?, array![23.0, 34.0]);
+/// assert_eq!(a.row(0).dot_cl(&b)?, array![19.0, 22.0]);
 ///
 /// // The first row of C loses twice the product that it holds.
 /// a.slice(s![..1, ..]).gemm_cl_into(-2.0, &b, 1.0, &mut c.slice_mut(s![..1, ..]))?;
@@ -38,6 +40,42 @@ type Larger<D, E> = <D as DimMax<E>>::Output;
 /// # Ok::<(), kilnblas::Error>(())
 /// ```
 pub trait GemmCl<T: Element, D: Dimension>: sealed::AsArray<T, D> {
+    /// The product of two vectors, two matrices or one of each, as ndarray's `dot` gives it.
+    fn dot_cl<E: Dimension>(&self, b: &ArrayRef<T, E>) -> Result<D::Product<T>>
+    where
+        D: DotWith<E>,
+    {
+        self.dot_cl_on(Context::shared()?, b)
+    }
+
+    /// [`dot_cl`](Self::dot_cl) on a context of your own.
+    fn dot_cl_on<E: Dimension>(
+        &self,
+        context: &Context,
+        b: &ArrayRef<T, E>,
+    ) -> Result<D::Product<T>>
+    where
+        D: DotWith<E>,
+    {
+        let a = self.as_array();
+        let rows = with_three_axes("a", a.view(), [1, 2])?;
+        let columns = with_three_axes("b", b.t(), [1, 2])?.permuted_axes([0, 2, 1]);
+        if rows.dim().2 != columns.dim().1 {
+            let (own, other, needed) = (b.shape(), a.shape(), rows.dim().2);
+            let reason = format!(
+                "its shape is {own:?}, but a's is {other:?}, so it must start with {needed}"
+            );
+            return Err(Error::invalid("b", reason));
+        }
+        let mut product = rows.gemm_cl_on(context, &columns)?.into_dyn();
+        for (axis, is_dropped) in [(2, b.ndim() == 1), (1, a.ndim() == 1), (0, true)] {
+            if is_dropped {
+                product = product.index_axis_move(Axis(axis), 0);
+            }
+        }
+        Ok(D::from_dynamic(product))
+    }
+
     /// `A B`, as a new row-major array.
     fn gemm_cl<E: Dimension>(&self, b: &ArrayRef<T, E>) -> Result<Array<T, Larger<D, E>>>
     where

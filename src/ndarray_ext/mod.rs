@@ -1,6 +1,7 @@
 //! The front end for ndarray's arrays.
 
 mod convert;
+mod dot;
 mod factorized;
 mod gemm_cl;
 mod host_gemm;
@@ -73,20 +74,11 @@ fn with_three_axes<S: RawData, D: Dimension>(
     )
 }
 
-/// Whether arrays of this type may have `axes` axes, or one more for a batch.
-const fn may_have<D: Dimension>(axes: usize) -> bool {
-    match D::NDIM {
-        Some(given) => given == axes || given == axes + 1,
-        None => true,
-    }
-}
-
 /// A matrix or a batch of them, as a batch.
 fn matrices<S: RawData, D: Dimension>(
     name: &'static str,
     view: ArrayBase<S, D>,
 ) -> Result<ArrayBase<S, Ix3>> {
-    const { assert!(may_have::<D>(2), "a matrix has two axes, and a batch of them three") };
     with_three_axes(name, view, [2, 3])
 }
 
@@ -95,7 +87,6 @@ fn columns<S: RawData, D: Dimension>(
     name: &'static str,
     view: ArrayBase<S, D>,
 ) -> Result<ArrayBase<S, Ix3>> {
-    const { assert!(may_have::<D>(1), "a vector has one axis, and a batch of them two") };
     Ok(with_three_axes(name, view, [1, 2])?.permuted_axes([1, 2, 0]))
 }
 

@@ -14,6 +14,8 @@ use crate::problem::{Activation, Bias, GemmProblem, Operand, Precision, Slot, Tr
 /// `C = activation(alpha A B + beta C + bias)`, for matrices or batches of them.
 ///
 /// Where C is a batch, an operand that is one matrix, or a batch of one, is used for every product.
+/// A batch has one axis or two, as attention's `[batch, head, row, column]` does, and they broadcast
+/// as in NumPy.
 /// With `beta = 0`, the default, C is not read; with `alpha = 0`, A and B are not read.
 ///
 /// ```
@@ -30,8 +32,8 @@ use crate::problem::{Activation, Bias, GemmProblem, Operand, Precision, Slot, Tr
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Gemm<'a, T: Element> {
-    a: View<'a, T, 3>,
-    b: View<'a, T, 3>,
+    a: View<'a, T, 4>,
+    b: View<'a, T, 4>,
     alpha: T::Scalar,
     beta: T::Scalar,
     bias: Option<BiasVector<'a>>,
@@ -55,6 +57,43 @@ fn as_batch<const N: usize>(layout: Layout<N>) -> Layout<3> {
     layout.lift()
 }
 
+/// The same where a batch may have two axes.
+fn as_batches<const N: usize>(layout: Layout<N>) -> Layout<4> {
+    const { assert!(N >= 2 && N <= 4, "a product takes matrices, or batches with up to two axes") };
+    layout.lift()
+}
+
+/// A, B and C as batches of one axis: one of each if the strides let the two axes be joined, and
+/// otherwise one for each index of the shorter. There is at least one, so that shapes get checked.
+fn single_batches([a, b, c]: [Layout<4>; 3]) -> Result<Vec<[Layout<3>; 3]>> {
+    if [a, b, c].iter().all(|layout| layout.shape[0] == 1) {
+        return Ok(vec![[a, b, c].map(Layout::last_axes)]);
+    }
+    let [first, second, ..] = c.shape;
+    let repeated = |name: &'static str, layout: Layout<4>| {
+        let [given @ .., rows, columns] = layout.shape;
+        if [0, 1].into_iter().any(|axis| given[axis] != 1 && given[axis] != c.shape[axis]) {
+            let reason =
+                format!("its batch is {given:?}, but the output's is {:?}", [first, second]);
+            return Err(Error::invalid(name, reason));
+        }
+        layout.broadcast([first, second, rows, columns])
+    };
+    let all = [repeated("a", a)?, repeated("b", b)?, c];
+    let orders = [all, all.map(|layout| layout.swap_axes(0, 1))];
+    for order in orders {
+        if let [Some(a), Some(b), Some(c)] = order.map(|layout| layout.merged(0)) {
+            return Ok(vec![[a, b, c].map(Layout::last_axes)]);
+        }
+    }
+    let order = orders[usize::from(first > second)];
+    if c.is_empty() {
+        return Ok(vec![order.map(|layout| layout.narrow(1, 0..0).last_axes())]);
+    }
+    let at = |index: usize| order.map(|layout| layout.narrow(0, index..index + 1).last_axes());
+    Ok((0..first.min(second)).map(at).collect())
+}
+
 impl<'a, T: Element> Gemm<'a, T> {
     /// The product `A B`.
     pub fn new<const A: usize, const B: usize>(
@@ -63,8 +102,8 @@ impl<'a, T: Element> Gemm<'a, T> {
     ) -> Self {
         let (a, b) = (a.into(), b.into());
         Self {
-            a: View::new(a.storage, as_batch(a.layout)),
-            b: View::new(b.storage, as_batch(b.layout)),
+            a: View::new(a.storage, as_batches(a.layout)),
+            b: View::new(b.storage, as_batches(b.layout)),
             alpha: T::Scalar::one(),
             beta: T::Scalar::zero(),
             bias: None,
@@ -120,17 +159,18 @@ impl<'a, T: Element> Gemm<'a, T> {
         context: &Context,
         c: impl Into<ViewMut<'c, C, N>>,
     ) -> Result<()> {
-        let (problem, buffers) = self.problem(context, c.into())?;
-        context.product_within(problem, &buffers, usize::MAX)
+        let (problems, buffers) = self.problems(context, c.into())?;
+        context.device().require(T::TYPE)?;
+        problems[0].check()?;
+        context.run(&buffers, |planner| problems.iter().for_each(|it| planner.product(it)))
     }
 
-    /// The product, not yet checked, and the buffers that its slots stand for.
-    pub(super) fn problem<'b, C: Element, const N: usize>(
+    /// One or more products of one shape, not yet checked, and the buffers that their slots stand for.
+    pub(super) fn problems<'b, C: Element, const N: usize>(
         &'b self,
         context: &Context,
         c: ViewMut<'b, C, N>,
-    ) -> Result<(GemmProblem, [&'b Buffer; 4])> {
-        let c_layout = as_batch(c.layout);
+    ) -> Result<(Vec<GemmProblem>, [&'b Buffer; 4])> {
         let c_buffer = c.storage.buffer_on(context, "c")?;
         let buffers = [
             self.a.storage.buffer_on(context, "a")?,
@@ -138,17 +178,20 @@ impl<'a, T: Element> Gemm<'a, T> {
             c_buffer,
             self.bias.map_or(Ok(c_buffer), |bias| bias.storage.buffer_on(context, "bias"))?,
         ];
-        let problem = GemmProblem {
-            output: C::TYPE,
-            precision: self.precision.unwrap_or(context.settings().precision),
-            alpha: self.alpha.widen(),
-            beta: self.beta.widen(),
-            bias: self.bias.map(|bias| bias.over(c_layout.shape)).transpose()?,
-            activation: self.activation,
-            band: self.triangle.map(Into::into),
-            ..GemmProblem::new(T::TYPE, self.a.layout, self.b.layout, c_layout)
+        let problem = |[a, b, c]: [Layout<3>; 3]| {
+            Ok(GemmProblem {
+                output: C::TYPE,
+                precision: self.precision.unwrap_or(context.settings().precision),
+                alpha: self.alpha.widen(),
+                beta: self.beta.widen(),
+                bias: self.bias.map(|bias| bias.over(c.shape)).transpose()?,
+                activation: self.activation,
+                band: self.triangle.map(Into::into),
+                ..GemmProblem::new(T::TYPE, a, b, c)
+            })
         };
-        Ok((problem, buffers))
+        let batches = single_batches([self.a.layout, self.b.layout, as_batches(c.layout)])?;
+        Ok((batches.into_iter().map(problem).collect::<Result<_>>()?, buffers))
     }
 }
 

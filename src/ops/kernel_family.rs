@@ -78,7 +78,8 @@ impl KernelFamily {
         c: impl Into<ViewMut<'c, C, N>>,
     ) -> Result<bool> {
         let product = product.precision(self.precision);
-        let (problem, buffers) = product.problem(context, c.into())?;
+        let (problems, buffers) = product.problems(context, c.into())?;
+        let [problem] = problems[..] else { return Ok(false) };
         let problem = problem.normalised()?;
         if self.family.check(context.device(), Arithmetic::of(&problem)).is_err() {
             return Ok(false);

@@ -1,6 +1,7 @@
 //! The routines as users call them: each checks its arguments, and has its plan queued.
 
 mod call;
+pub mod expression;
 mod extras;
 mod gemm;
 mod kernel_family;

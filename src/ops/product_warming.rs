@@ -84,7 +84,7 @@ pub(super) fn covering_products(
                     continue;
                 };
                 let known = seen.len();
-                seen.extend(plan.launches.iter().map(|launch| launch.spec));
+                seen.extend(plan.launches.iter().map(|launch| launch.spec.clone()));
                 if seen.len() > known {
                     products.push((choice, *sample));
                 }
@@ -140,7 +140,7 @@ mod tests {
                     .flat_map(|(choice, sample)| {
                         plan_product(&device, sample, *choice, 256 << 20).unwrap().launches
                     })
-                    .map(|launch| launch.spec)
+                    .map(|launch| launch.spec.clone())
                     .collect();
                 for _ in 0..500 {
                     let sizes = [1, 13, 13, 16].map(|bits| {

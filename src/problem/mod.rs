@@ -83,12 +83,8 @@ impl Operand {
         self
     }
 
-    /// Whether each row's elements are side by side, and every row starts at a multiple of
-    /// `elements`. Buffers are aligned for every type, so this decides the address too.
     pub fn has_aligned_rows(&self, elements: usize) -> bool {
-        let Layout { offset, shape, strides, .. } = self.layout;
-        let keeps = |axis: usize| shape[axis] == 1 || strides[axis] % elements as isize == 0;
-        (strides[2] == 1 || shape[2] == 1) && offset % elements == 0 && keeps(0) && keeps(1)
+        self.layout.has_aligned_rows(elements)
     }
 
     /// Whether a row's elements are nearer to each other than a column's.

@@ -52,6 +52,10 @@ pub enum Activation {
     Relu,
     /// `x Φ(x)`, with the exact normal distribution Φ rather than the tanh approximation.
     Gelu,
+    /// `x / (1 + exp(-x))`, also called swish.
+    Silu,
+    /// GELU's approximation `x (1 + tanh(√(2/π) (x + 0.044715 x³))) / 2`.
+    GeluTanh,
 }
 
 /// One half of a matrix, with its diagonal.

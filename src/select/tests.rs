@@ -146,7 +146,7 @@ fn each_rejected_family_gives_way_to_the_next_down_to_the_plain_one() {
         let plan = planner.plan(|planner| planner.product(&problem));
         let family = plan.main_product.unwrap().1.family;
         assert!(!order.contains(&family));
-        ruled_out.insert(plan.launches[0].spec, 0);
+        ruled_out.insert(plan.launches[0].spec.clone(), 0);
         order.push(family);
     }
     assert!(order.iter().any(|family| matches!(family, Family::Mma(_))));
@@ -164,7 +164,7 @@ fn first_accepted(device: &Device, name: &str, is_refused: impl Fn(&Launch) -> b
         if !is_refused(main) {
             return plan.main_product.unwrap().1.family;
         }
-        ruled_out.insert(main.spec, main.group_size / 2);
+        ruled_out.insert(main.spec.clone(), main.group_size / 2);
     }
 }
 

@@ -35,7 +35,7 @@ impl Context {
         let sieve = move |_: &Context, plan: &Plan| {
             let (specs, turns) = &mut *met.lock().unwrap_or_else(PoisonError::into_inner);
             let is_new =
-                plan.launches.iter().filter(|launch| specs.insert(launch.spec)).count() > 0;
+                plan.launches.iter().filter(|launch| specs.insert(launch.spec.clone())).count() > 0;
             *turns += usize::from(is_new);
             Ok(is_new && (*turns - 1) % shares == share)
         };
@@ -67,7 +67,7 @@ impl Context {
         let sieve = move |context: &Context, plan: &Plan| {
             let mut met = survey.lock().unwrap_or_else(PoisonError::into_inner);
             for launch in &plan.launches {
-                if let Entry::Vacant(place) = met.entry(launch.spec) {
+                if let Entry::Vacant(place) = met.entry(launch.spec.clone()) {
                     let source = launch.spec.generate();
                     let (cache, recipe) = (context.cache(), Recipe::from(&source));
                     let is_there = cache.has_failed(&recipe) || cache.has_stored(&recipe)?;

@@ -303,7 +303,7 @@ mod tests {
                 assert!(!plan.launches.is_empty() && round < 30, "{name}");
                 let before = ruled_out.len();
                 let large = plan.launches.iter().filter(|launch| launch.group_size > 16);
-                ruled_out.extend(large.map(|launch| (launch.spec, 16)));
+                ruled_out.extend(large.map(|launch| (launch.spec.clone(), 16)));
                 if ruled_out.len() == before {
                     assert!(plan.launches.iter().all(|launch| launch.group_size <= 16), "{name}");
                     break;

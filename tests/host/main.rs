@@ -3,6 +3,8 @@
 mod arrays;
 mod cases;
 mod conversions;
+mod device_arrays;
+mod expressions;
 mod faults;
 mod interop;
 #[cfg(target_os = "linux")]

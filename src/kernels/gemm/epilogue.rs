@@ -22,13 +22,13 @@ impl Epilogue {
     /// Starts a program with `input_t`, `sum_t`, `output_t` and `cl/gemm/epilogue.cl`.
     pub fn source(&self, family: &str) -> Source {
         let mut source = Source::new(family, self.input);
-        let suffix = if self.input.real() == ElementType::F32 { "f" } else { "" };
         source
             .storage("input", self.input)
             .storage("sum", self.input.scalar())
             .storage("output", self.output)
             .flag("FUSED", self.fused)
-            .define("SQRT_HALF", format_args!("{}{suffix}", std::f64::consts::FRAC_1_SQRT_2))
+            .define("REAL(x)", if self.input.real() == ElementType::F32 { "x##f" } else { "x" })
+            .piece(pieces::ACTIVATION)
             .piece(pieces::GEMM_EPILOGUE);
         source
     }
@@ -51,7 +51,7 @@ impl Launch {
     /// Appends `OUTPUT_PARAMETERS`.
     pub(super) fn output(self, problem: &GemmProblem) -> Self {
         let GemmProblem { a, b, c, bias, activation, input, .. } = *problem;
-        // In the order of the flags in `cl/gemm/epilogue.cl`.
+        // In the order of the flags in `cl/gemm/epilogue.cl` and `cl/activation.cl`.
         let switches = [
             a.layout.conjugate,
             b.layout.conjugate,
@@ -61,6 +61,8 @@ impl Launch {
             activation == Some(Activation::Relu),
             activation == Some(Activation::Gelu),
             problem.is_aligned(&c, 16 / problem.accumulator().size()),
+            activation == Some(Activation::Silu),
+            activation == Some(Activation::GeluTanh),
         ];
         let flags = switches.iter().rev().fold(0, |flags, &set| flags << 1 | i32::from(set));
         let launch = self

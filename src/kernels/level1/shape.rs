@@ -45,7 +45,7 @@ impl Shape {
         for (name, element) in [("input", self.input), ("output", self.output)] {
             source.storage(name, element).lane_access(name, element, !self.is_serial());
         }
-        source.piece(pieces::DIVISION).piece(pieces::LEVEL1_PACKS);
+        source.piece(pieces::DIVISION).piece(pieces::LEVEL1_TEAM).piece(pieces::LEVEL1_PACKS);
         source
     }
 }

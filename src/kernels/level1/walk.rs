@@ -38,6 +38,11 @@ impl Walk {
         Self { size, tile: [elements.div_ceil(columns), elements], team: 1 }
     }
 
+    /// `team` is a power of two, and tiles start at multiples of the pack's width.
+    pub fn of_tiles(size: [usize; 3], tile: [usize; 2], team: usize) -> Self {
+        Self { size, tile, team }
+    }
+
     pub fn with_whole_rows(self) -> Self {
         Self { tile: [self.tile[0], self.size[2].max(1)], ..self }
     }

@@ -4,6 +4,7 @@
 
 mod blas;
 mod elementwise;
+mod expressions;
 mod products;
 mod reductions;
 mod rotations;
@@ -52,6 +53,7 @@ fn in_any_type<T: Number<Scalar: Number>>() -> Vec<Step> {
     let mut steps = blas::product_steps::<T>();
     steps.push(Step::new::<T>("gemm_fused", products::fused::<T>));
     steps.extend(elementwise::steps::<T>());
+    steps.push(Step::new::<T>("expression", expressions::elementwise::<T>));
     steps
 }
 
@@ -63,6 +65,7 @@ fn in_blas_type<T: Number + BlasElement<Real: Number>>() -> Vec<Step> {
     steps.extend([
         Step::new::<T>("rotg", rotations::rotg::<T>),
         Step::new::<T>("sum", reductions::sum::<T>),
+        Step::new::<T>("sum_axis", expressions::sums::<T>),
         Step::new::<T>("row_sums", |tester| reductions::line_sums::<T>(tester, true)),
         Step::new::<T>("column_sums", |tester| reductions::line_sums::<T>(tester, false)),
     ]);
@@ -78,6 +81,8 @@ fn in_real_type<T: Number + RealElement>() -> Vec<Step> {
     steps.extend([
         Step::new::<T>("rotm", rotations::rotm::<T>),
         Step::new::<T>("rotmg", rotations::rotmg::<T>),
+        Step::new::<T>("argmax", expressions::argmax::<T>),
+        Step::new::<T>("softmax", expressions::softmax::<T>),
         Step::new::<T>("min", |tester| reductions::extreme::<T>(tester, true)),
         Step::new::<T>("max", |tester| reductions::extreme::<T>(tester, false)),
     ]);

@@ -55,9 +55,11 @@ const QUICK: [Product; 3] = [
     product([2, 67, 53, 71], TT, false, Form::Scaled),
     product([1, 24, 40, 1096], NN, true, Form::Bare),
 ];
-const FUSED: [Product; 2] = [
+const FUSED: [Product; 4] = [
     product([1, 72, 136, 72], NT, true, Form::Fused(Activation::Relu)),
     product([1, 40, 24, 24], NT, true, Form::Fused(Activation::Gelu)),
+    product([1, 40, 24, 24], NT, true, Form::Fused(Activation::Silu)),
+    product([1, 40, 24, 24], NT, true, Form::Fused(Activation::GeluTanh)),
 ];
 const MORE: [Product; 8] = [
     product([1, 131, 259, 37], NN, false, Form::Bare),
@@ -257,9 +259,17 @@ impl Product {
         match self.form {
             _ if T::TYPE.is_complex() => {}
             Form::Fused(Activation::Relu) => sum.value.re = sum.value.re.max(0.0),
-            Form::Fused(_) => {
-                sum.value.re *= normal_distribution(sum.value.re);
-                // The slope of GELU is under 2, and the integral is not exact.
+            Form::Fused(activation) => {
+                let x = sum.value.re;
+                sum.value.re *= match activation {
+                    Activation::Silu => 1.0 / (1.0 + (-x).exp()),
+                    Activation::GeluTanh => {
+                        let cubic = x + 0.044715 * x.powi(3);
+                        (1.0 + (std::f64::consts::FRAC_2_PI.sqrt() * cubic).tanh()) / 2.0
+                    }
+                    _ => normal_distribution(x),
+                };
+                // Their slopes are under 2, and the integral is not exact.
                 sum.tolerance = 2.0 * sum.tolerance + 1e-9;
             }
             _ => {}

@@ -1,5 +1,7 @@
 //! Checked shape, stride and offset arithmetic.
 
+mod regroup;
+
 use std::ops::{Bound, Range, RangeBounds};
 
 use crate::error::{Error, Result};
@@ -108,6 +110,21 @@ impl<const N: usize> Layout<N> {
             expected *= self.shape[axis] as isize;
             fits
         })
+    }
+
+    /// Whether each row's elements are side by side, and every row starts at a multiple of
+    /// `elements`. Buffers are aligned for every type, so this decides the address too.
+    pub fn has_aligned_rows(&self, elements: usize) -> bool {
+        let Self { offset, shape, strides, .. } = self;
+        let keeps = |axis: usize| shape[axis] == 1 || strides[axis] % elements as isize == 0;
+        (strides[N - 1] == 1 || shape[N - 1] == 1)
+            && offset % elements == 0
+            && (0..N - 1).all(keeps)
+    }
+
+    /// The number of elements, not counting those that broadcasting repeats.
+    pub fn distinct(&self) -> usize {
+        (0..N).filter(|&axis| self.strides[axis] != 0).map(|axis| self.shape[axis]).product()
     }
 
     /// Whether two indices may name one element: each stride must clear all the smaller ones.
@@ -239,7 +256,7 @@ impl<const N: usize> Layout<N> {
         Ok(Layout { shape, ..lifted })
     }
 
-    fn extent(&self, axis: usize) -> Result<usize> {
+    pub fn extent(&self, axis: usize) -> Result<usize> {
         let missing = || Error::invalid("axis", format!("it is {axis}, but there are {N} axes"));
         self.shape.get(axis).copied().ok_or_else(missing)
     }

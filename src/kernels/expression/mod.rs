@@ -1,0 +1,67 @@
+//! The kernels of users' expressions: `cl/expression`.
+
+mod assign;
+mod formula;
+mod places;
+mod reduce;
+mod source;
+
+pub use formula::{Fold, Formula, Kind, Step};
+pub use places::{AXES, Bound, Place};
+pub use reduce::Reducing;
+
+use std::sync::Arc;
+
+use super::level1::Shape;
+use super::{KernelSpec, Planner};
+use crate::element::ElementType;
+
+/// A formula, and what is done with its last step.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Spec {
+    formula: Arc<Formula>,
+    task: Task,
+    shape: Shape,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Task {
+    /// Stores it as this type.
+    Assign(Kind),
+    /// With positions, the last step is those, and the one before it the values.
+    Reduce { fold: Fold, has_positions: bool },
+}
+
+impl From<Spec> for KernelSpec {
+    fn from(spec: Spec) -> Self {
+        Self::Expression(spec)
+    }
+}
+
+impl Planner<'_> {
+    fn expression_spec(&self, formula: &Arc<Formula>, task: Task) -> Spec {
+        let output = match task {
+            Task::Assign(kind) => kind,
+            Task::Reduce { has_positions, .. } => formula.kind(formula.result(has_positions)),
+        };
+        let largest = |size: fn(Kind) -> usize, kinds: &mut dyn Iterator<Item = Kind>| {
+            kinds.map(size).max().unwrap_or(4)
+        };
+        let stored = largest(Kind::size, &mut formula.arrays().chain([output]));
+        let computed = largest(Kind::size, &mut formula.kinds());
+        let part = largest(|kind| kind.part().size(), &mut formula.kinds());
+        let real = if part == 8 { ElementType::F64 } else { ElementType::F32 };
+        let spec = |width, work_items| Spec {
+            formula: formula.clone(),
+            task,
+            shape: Shape { input: real, output: real, width, work_items },
+        };
+        if self.blocking.is_serial.unwrap_or(self.device.is_cpu()) {
+            return spec(self.device.vector_bytes.next_power_of_two().clamp(16, 64) / part, 1);
+        }
+        // One access moves up to 16 bytes, and a value may take 32 of a work-item's registers.
+        let width = (16 / stored).min(32 / computed).max(2);
+        let most = self.blocking.work_items.unwrap_or(256);
+        spec(width, self.widest_group(most, |work_items| spec(width, work_items)))
+    }
+}

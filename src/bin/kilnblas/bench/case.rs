@@ -11,6 +11,7 @@ use super::data::Distribution;
 use super::named::Named;
 use super::peers::Library;
 use super::solvers::Solver;
+use super::suite::{Member, Suite};
 use crate::arguments::{self, Shape, Transpose};
 use crate::outcome::Outcome;
 use crate::terminal::{note, word};
@@ -32,6 +33,10 @@ pub struct Options {
     /// A set of shapes
     #[arg(long)]
     suite: Option<Suite>,
+
+    /// Which random suite
+    #[arg(long, default_value_t = 1, requires = "suite")]
+    seed: u64,
 
     /// Which of the row-major A and B are transposed: nn, nt, tn, tt or all
     #[arg(long = "transpose", value_name = "AB", value_delimiter = ',', default_value = "nn")]
@@ -150,29 +155,6 @@ impl Op {
     }
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Suite {
-    /// Squares, skinny products, long k, transformer layers and batches
-    Shapes,
-}
-
-const SHAPE_SUITE: [Shape; 14] = [
-    Shape::cube(256),
-    Shape::cube(512),
-    Shape::cube(1000),
-    Shape::product(1, 4095, 4097, 4093),
-    Shape::product(1, 8, 3200, 3200),
-    Shape::product(1, 1, 1029, 12544),
-    Shape::product(1, 4096, 16, 4096),
-    Shape::product(1, 64, 64, 262_144),
-    Shape::product(1, 4096, 4096, 32),
-    Shape::product(1, 512, 3072, 768),
-    Shape::product(1, 197, 768, 3072),
-    Shape::product(10_000, 16, 16, 16),
-    Shape::product(1000, 64, 64, 64),
-    Shape::product(96, 512, 512, 64),
-];
-
 /// One row of the table.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Case {
@@ -213,12 +195,12 @@ impl Options {
         let mut cases = Vec::new();
         for element in self.elements(device)? {
             for &data in &self.data {
-                for &(op, shape) in &problems {
+                for &(op, (shape, layout)) in &problems {
                     for &(transpose, precision) in &variants {
                         if !op.exists_for(element) {
                             continue;
                         }
-                        let transpose = op.options(transpose);
+                        let transpose = op.options(layout.unwrap_or(transpose));
                         let has_modes = op == Op::Gemm && element == ElementType::F32;
                         let precision = if has_modes { precision } else { Precision::Ieee };
                         let case = Case { op, element, shape, transpose, precision, data };
@@ -260,18 +242,22 @@ impl Options {
         Ok(self.types.iter().map(|name| name.parse()).collect::<Result<_, _>>()?)
     }
 
-    fn problems(&self, device: &Device) -> Outcome<Vec<(Op, Shape)>> {
-        let suite = self.suite.iter().flat_map(|Suite::Shapes| SHAPE_SUITE);
-        let given: Vec<Shape> = suite.chain(self.shapes.iter().copied()).collect();
+    fn problems(&self, device: &Device) -> Outcome<Vec<(Op, Member)>> {
+        let in_any_layout = |shapes: &[Shape]| -> Vec<Member> {
+            shapes.iter().map(|&shape| (shape, None)).collect()
+        };
+        let suite = self.suite.iter().flat_map(|suite| suite.members(self.seed));
+        let given: Vec<Member> = suite.chain(in_any_layout(&self.shapes)).collect();
         if self.ops.is_empty() && !given.is_empty() {
             let suggested = |shape: Shape| if shape.k.is_some() { Op::Gemm } else { Op::Gemv };
-            return Ok(given.into_iter().map(|shape| (suggested(shape), shape)).collect());
+            return Ok(given.into_iter().map(|member| (suggested(member.0), member)).collect());
         }
         let mut problems = Vec::new();
         let ops = if self.ops.is_empty() { &[Op::Gemm, Op::Gemv] } else { &self.ops[..] };
         for op in ops.iter().flat_map(|op| op.members()) {
-            for shape in if given.is_empty() { op.default_shapes(device) } else { given.clone() } {
-                problems.push((op, op.sizes(shape)?));
+            let defaults = in_any_layout(&op.default_shapes(device));
+            for &(shape, layout) in if given.is_empty() { &defaults } else { &given } {
+                problems.push((op, (op.sizes(shape)?, layout)));
             }
         }
         Ok(problems)

@@ -13,6 +13,7 @@ mod report;
 pub mod routine;
 pub mod routines;
 pub mod solvers;
+mod suite;
 mod table;
 
 pub use case::Options;

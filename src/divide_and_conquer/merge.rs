@@ -60,7 +60,10 @@ impl Merge {
         let mut ascending = Vec::from_iter((0..order).filter(|&at| Some(at) != zero_row));
         ascending.sort_by(|&a, &b| diagonal[a].total_cmp(&diagonal[b]));
         let (mut kept, mut poles, mut found) = (Vec::new(), Vec::new(), Vec::new());
+        // The equation needs a zero raised, but the value that this disturbs is still zero.
+        let mut is_singular = false;
         if let Some(row) = zero_row {
+            is_singular = z[row].abs() < tolerance;
             z[row] = z[row].abs().max(tolerance).copysign(z[row]);
             kept.push(row);
             poles.push(0.0);
@@ -76,6 +79,7 @@ impl Merge {
                 rotations.push(Rotation::of(&mut z, previous, at));
                 found.push((diagonal[at], Column::Deflated(at)));
             } else {
+                is_singular |= is_squared && pole < tolerance / 2.0;
                 kept.push(at);
                 poles.push(if is_squared { pole.max(tolerance / 2.0) } else { pole });
             }
@@ -90,9 +94,10 @@ impl Merge {
             *z = equation.corrected(index, &roots).copysign(*z)
         });
 
-        found.extend(
-            roots.into_iter().map(|root| (equation.value(root) * size, Column::Root(root))),
-        );
+        found.extend(roots.into_iter().enumerate().map(|(index, root)| {
+            let value = if is_singular && index == 0 { 0.0 } else { equation.value(root) * size };
+            (value, Column::Root(root))
+        }));
         found.sort_by(|a, b| if is_squared { b.0.total_cmp(&a.0) } else { a.0.total_cmp(&b.0) });
         let (values, columns) = found.into_iter().unzip();
         Self { values, columns, kept, equation, z, rotations }

@@ -117,3 +117,47 @@ fn misuse_names_its_cause() {
         assert!(message.contains(words), "{message}");
     }
 }
+
+#[test]
+fn singular_values_that_are_exactly_zero_stay_so() {
+    for (order, rank) in [(40, 20), (70, 3), (130, 64)] {
+        let diagonal = Array1::from_shape_fn(order, |at| f32::from(at < rank));
+        let fit =
+            Array2::from_diag(&diagonal).least_squares_svd_cl(&Array1::ones(order), 1e-9).unwrap();
+        assert_eq!(fit.rank, rank);
+        assert_near(&fit.solution, &diagonal, 1e-5);
+    }
+}
+
+#[test]
+fn a_fit_survives_singular_values_or_reciprocals_out_of_range() {
+    for order in [8, 100] {
+        let (a, b) = (Array2::from_elem((order, order), 1e38), Array1::from_elem(order, 1e38));
+        let fit = a.least_squares_svd_cl(&b, 1e-4).unwrap();
+        assert_near(&fit.solution, &Array1::from_elem(order, 1.0 / order as f32), 1e-6);
+    }
+    let a = 2_f32.powi(-120) * array![[1.0, 1.0], [1.0, 1.0 + 1.0 / 1024.0]];
+    let fit = a.least_squares_svd_cl(&a.dot(&array![1.0, 1.0]), 1e-6).unwrap();
+    assert_near(&fit.solution, &array![1.0, 1.0], 1e-2);
+    let inverse = (2_f32.powi(100) * array![[2.0, 0.0], [0.0, -4.0]]).pinv_cl().unwrap();
+    assert_near(&(inverse * 2_f32.powi(100)), &array![[0.5, 0.0], [0.0, -0.25]], 1e-6);
+}
+
+#[test]
+fn after_warming_no_decomposition_or_solve_compiles() -> kilnblas::Result<()> {
+    let (ctx, rng) = (Context::new()?, &mut fastrand::Rng::with_seed(3));
+    ctx.warm(&["spectra"], &[kilnblas::ElementType::F32], |_| ())?;
+    let programs = ctx.cache().stats().entries;
+    for shape in [(5, 5), (40, 40), (150, 150), (200, 50), (20, 90)] {
+        let a = Matrix::from_ndarray(&ctx, &Array2::from_shape_simple_fn(shape, || rng.f32()))?;
+        let short = shape.0.min(shape.1);
+        ctx.eigh(a.block(..short, ..short)?, Triangle::Upper)?;
+        ctx.svd_full(&a)?;
+        ctx.pinv(&a, None)?;
+        ctx.least_squares_svd(&a, a.column(0)?, None)?;
+        ctx.least_squares(a.try_clone()?, &a)?;
+        ctx.lu(a.try_clone()?.view_mut().block(..short, ..short)?)?.inverse()?;
+    }
+    assert_eq!(ctx.cache().stats().entries, programs);
+    Ok(())
+}

@@ -49,19 +49,24 @@ pub fn with_workspaces<T: BlasElement>(
     {
         return Err(Illegal(position));
     }
-    // After a call on the host, these are the lengths that it would have liked.
+    // A program may pass these lengths next time, when the host may get the call. One that runs there
+    // now replaces them.
     let has_answered = is_query && call.ask_host().is_some();
     answer::<T>(work, has_answered);
     more.reals.into_iter().for_each(|reals| answer::<T::Real>(reals, has_answered));
-    if let Some(((iwork, ..), least)) = more.integers.filter(|_| !has_answered) {
-        iwork.write(&[c_int::try_from(least.max(1)).unwrap_or(c_int::MAX)]);
+    if let Some(((iwork, given, _), least)) = more.integers {
+        let enough = if has_answered { iwork.read(1)[0] } else { given };
+        iwork.write(&[c_int::try_from(least.max(1)).unwrap_or(c_int::MAX).max(enough)]);
     }
     if is_query { Ok(0) } else { routine() }
 }
 
-fn answer<T: BlasElement>(((array, ..), least): (Given<T>, usize), has_hosts: bool) {
-    let by_host = if has_hosts { wanted_length::<T>(array.parts().read(1)[0]) } else { 0 };
-    array.write(&[length_as::<T>((least.max(1) as u64).max(by_host))]);
+fn answer<T: BlasElement>(((array, given, _), least): (Given<T>, usize), has_hosts: bool) {
+    let enough = match has_hosts {
+        true => wanted_length::<T>(array.parts().read(1)[0]),
+        false => given.max(1) as u64,
+    };
+    array.write(&[length_as::<T>(enough.max(least as u64))]);
 }
 
 /// The most that a host's answer may stand for: before 3.12, LAPACK rounds it to the nearest f32.

@@ -1,12 +1,12 @@
-//! What the eigenproblem and the SVD have in common: the checks, the scaling, and the choice of method.
+//! What the eigenproblem and the SVD have in common: the checks and the choice of method.
 
 use super::large::{Workspace, set_to_identity};
+use super::scaling::copy_in_range;
 use crate::array::{Batch, DeviceArray, Vector, View, ViewMut};
 use crate::context::Context;
-use crate::element::{BlasElement, ElementType};
+use crate::element::BlasElement;
 use crate::error::{Error, Result};
-use crate::kernels::level1::{Map, MapOperation};
-use crate::kernels::solvers::{ColumnNorm, Factors, Form, Jacobi, Method, Panel, Parts};
+use crate::kernels::solvers::{Factors, Form, Jacobi, Method, Panel, Parts};
 use crate::ops::call::Call;
 use crate::ops::solvers::one_each;
 use crate::problem::Triangle;
@@ -56,10 +56,6 @@ pub(super) fn batch_of<T: BlasElement, const N: usize>(
     ViewMut::new(&array.storage, array.layout.lift())
 }
 
-pub(super) fn narrowed<T: BlasElement>(values: Vec<f64>) -> Vec<T> {
-    values.into_iter().map(|value| T::narrow(value.into())).collect()
-}
-
 impl<T: BlasElement> Decomposition<'_, T> {
     /// Waits for each matrix's values in turn. The vectors may still be queued.
     pub fn run(mut self, context: &Context) -> Result<Vec<f64>> {
@@ -70,9 +66,9 @@ impl<T: BlasElement> Decomposition<'_, T> {
         if rows <= context.blocking_of_solvers().small_order(context.device(), T::TYPE) {
             return self.by_rotations(context);
         }
-        self.require_room(context)?;
         let is_tall =
             !self.is_hermitian && (2 * rows >= 3 * columns || columns <= 32) && rows > columns;
+        self.require_room(context, is_tall)?;
         let columns_of_u = self.first_column..self.first_column + self.u.shape()[2].min(columns);
         let workspace = (!is_tall)
             .then(|| Workspace::new(context, self.is_hermitian, columns, columns_of_u))
@@ -81,7 +77,7 @@ impl<T: BlasElement> Decomposition<'_, T> {
         let pitch = if rows < 256 { rows } else { rows.next_multiple_of(32) | 16 };
         let mut copy = Batch::unfilled(context, [count, columns, pitch])?;
         let mut a = copy.view_mut().slice(2, ..rows)?.t();
-        let scales = self.copy_in_range(context, a.view_mut())?;
+        let scales = copy_in_range(context, self.a, self.is_hermitian, a.view_mut())?;
         let mut values = match workspace {
             None => self.by_triangle(context, a)?,
             Some(mut workspace) => {
@@ -101,7 +97,7 @@ impl<T: BlasElement> Decomposition<'_, T> {
     }
 
     /// The outputs exist already, and `docs/spectra.md` has the rest.
-    fn require_room(&self, context: &Context) -> Result<()> {
+    fn require_room(&self, context: &Context, is_tall: bool) -> Result<()> {
         let ([count, rows, columns], device) =
             (self.a.shape().map(|it| it as f64), context.device());
         let outputs = (self.u.layout.len() + self.w.layout.len()) as f64;
@@ -112,8 +108,9 @@ impl<T: BlasElement> Decomposition<'_, T> {
         } else {
             8.0
         };
-        let bytes = (outputs + 2.0 * count * rows * columns + squares * columns * columns)
-            * size_of::<T>() as f64;
+        let triangles = if is_tall { count * columns * columns } else { 0.0 };
+        let copied = count * rows * columns + triangles;
+        let bytes = (outputs + 2.0 * copied + squares * columns * columns) * size_of::<T>() as f64;
         if bytes <= device.memory as f64 {
             return Ok(());
         }
@@ -144,43 +141,6 @@ impl<T: BlasElement> Decomposition<'_, T> {
             Some((matrix, 1)) => Err(Error::NotFinite { matrix }),
             Some((matrix, _)) => Err(Error::NoConvergence { matrix }),
         }
-    }
-
-    /// Sets `copy` to each whole matrix times the power of two that brings its largest element
-    /// near 1, and returns those powers.
-    fn copy_in_range(&self, context: &Context, copy: ViewMut<'_, T, 3>) -> Result<Vec<f64>> {
-        let (element, shape @ [count, _, columns]) = (T::TYPE, self.a.shape());
-        let sizes = Batch::<T>::unfilled(context, [count, 1, columns])?;
-        let mut call = Call::new(context);
-        let (from, to) = (call.operand("a", self.a)?, call.operand("a", copy.view())?);
-        let largest = call.operand("a", sizes.view())?;
-        call.run(|planner| {
-            planner.map(&Map::copy(element, from, to));
-            if self.is_hermitian {
-                planner.copy_parts(element, Parts::MIRROR, to.adjoint(element), to);
-            }
-            planner.column_norms(element, ColumnNorm::Largest, to, largest);
-        })?;
-        let reach = if element.real() == ElementType::F64 { 1022.0 } else { 126.0 };
-        let scale = |(matrix, sizes): (usize, &[T])| {
-            let mut sizes = sizes.iter().map(|size| size.widen().re);
-            let largest =
-                sizes.try_fold(0.0, |most, size| size.is_finite().then(|| size.max(most)));
-            Ok((-largest.ok_or(Error::NotFinite { matrix })?.log2().floor())
-                .clamp(-reach, reach)
-                .exp2())
-        };
-        let scales =
-            sizes.to_vec()?.chunks(columns).enumerate().map(scale).collect::<Result<Vec<f64>>>()?;
-
-        let factors = Batch::from_slice(context, [count, 1, 1], &narrowed::<T>(scales.clone()))?;
-        let mut call = Call::new(context);
-        let (to, y) =
-            (call.operand("a", copy)?, call.operand("a", factors.view().broadcast(shape)?)?);
-        call.run(|planner| {
-            planner.map(&Map { operation: MapOperation::Multiply, y, ..Map::copy(element, to, to) })
-        })?;
-        Ok(scales)
     }
 
     /// `A = Q R`, and R has A's values.

@@ -4,6 +4,7 @@ mod decomposition;
 mod eigh;
 mod large;
 mod pseudo_inverse;
+mod scaling;
 mod svd;
 mod tree;
 mod warm;

@@ -2,7 +2,8 @@
 
 use num_complex::Complex64;
 
-use super::decomposition::{matrices, narrowed, shaped_like};
+use super::decomposition::{matrices, shaped_like};
+use super::scaling::{copy_in_range, narrowed};
 use crate::array::{Batch, DeviceArray, View};
 use crate::context::Context;
 use crate::element::sealed::Widen;
@@ -17,8 +18,10 @@ use crate::problem::Operand;
 const ZERO: Complex64 = Complex64::ZERO;
 const ONE: Complex64 = Complex64::ONE;
 
-/// `A⁺ = V diag(reciprocals) Uᴴ`.
+/// `A⁺ = V diag(reciprocals) Uᴴ scale`. The values of A itself, or their reciprocals, may be out of
+/// range where a solution is not.
 struct PseudoInverse<T: BlasElement> {
+    scales: Batch<T>,
     u: Batch<T>,
     /// A column for each matrix, with zeros past its rank.
     reciprocals: Batch<T>,
@@ -36,16 +39,30 @@ impl<T: BlasElement> PseudoInverse<T> {
         if cutoff.is_nan() || cutoff < 0.0 {
             return Err(Error::invalid("cutoff", format!("it is {cutoff}, and must be 0 or more")));
         }
-        let ((u, values, vh), short) = (context.svd(a)?, rows.min(columns));
+        let (mut scales, mut powers) = (Batch::zeros(context, [count, 1, 1])?, Vec::new());
+        let mut scaled = Batch::unfilled(context, a.shape())?;
+        if !a.layout.is_empty() {
+            powers = copy_in_range(context, a, false, scaled.view_mut())?;
+            scales.copy_from_slice(&narrowed(powers.clone()))?;
+        }
+        let ((u, values, vh), short) = (context.svd(&scaled)?, rows.min(columns));
+        let mut values = Vec::from_iter(values.into_iter().map(|value| value.widen().re));
         let (mut ranks, mut reciprocals) = (vec![0; count], vec![0.0; values.len()]);
-        for (index, value) in values.iter().map(|value| value.widen().re).enumerate() {
-            if value > cutoff * values[index - index % short].widen().re {
+        for (index, value) in values.iter().enumerate() {
+            if *value > cutoff * values[index - index % short] {
                 ranks[index / short] += 1;
                 reciprocals[index] = value.recip();
             }
         }
         let reciprocals = Batch::from_slice(context, [count, short, 1], &narrowed(reciprocals))?;
-        Ok(Self { u, reciprocals, vh, values, ranks })
+        values.iter_mut().enumerate().for_each(|(index, value)| *value /= powers[index / short]);
+        Ok(Self { scales, u, reciprocals, vh, values: narrowed(values), ranks })
+    }
+
+    /// Each matrix's scale, for every element of `like`.
+    fn scales_for<'a>(&'a self, call: &mut Call<'a>, like: Operand) -> Result<Operand> {
+        let ([own, ..], [count, rows, columns]) = (self.scales.shape(), like.layout.shape);
+        call.batch("a", self.scales.broadcast([own, rows, columns])?, count)
     }
 
     /// Uᴴ, the reciprocals and V, each as `count` matrices. The reciprocals have `columns`.
@@ -62,6 +79,10 @@ impl<T: BlasElement> PseudoInverse<T> {
             [call.batch("a", self.u.view(), count)?, call.batch("a", self.vh.view(), count)?];
         Ok([u.adjoint(T::TYPE), reciprocals, vh.adjoint(T::TYPE)])
     }
+}
+
+fn times(element: ElementType, x: Operand, y: Operand, product: Operand) -> Map {
+    Map { operation: MapOperation::Multiply, y, ..Map::copy(element, x, product) }
 }
 
 /// Solvers for any rank. A singular value counts as zero unless it is more than `cutoff` times the
@@ -82,14 +103,11 @@ impl Context {
         let ([uh, y, v], x) =
             (inverse.factors(&mut call, count, rows)?, call.operand("a", result.view())?);
         // The reciprocals are real, so they scale U as they would its conjugate.
-        let stored = uh.conjugated(element);
+        let (stored, scales) = (uh.conjugated(element), inverse.scales_for(&mut call, x)?);
         call.run(|planner| {
-            planner.map(&Map {
-                operation: MapOperation::Multiply,
-                y,
-                ..Map::copy(element, stored, stored)
-            });
+            planner.map(&times(element, stored, y, stored));
             planner.multiply(element, (ONE, v, uh), (ZERO, x), None);
+            planner.map(&times(element, x, scales, x));
         })?;
         Ok(result)
     }
@@ -122,6 +140,7 @@ impl Context {
         shape[if M < N { M - 1 } else { M - 2 }] = columns;
         let solution = DeviceArray::<T, M>::unfilled(self, shape)?;
         let work = Batch::<T>::unfilled(self, [systems, rows, sides])?;
+        let parts = Batch::<T>::unfilled(self, [systems, rows.min(columns), sides])?;
         let norms = Batch::<T>::unfilled(self, [systems, 1, sides])?;
         let inverse = PseudoInverse::new(self, a, cutoff)?;
 
@@ -134,14 +153,12 @@ impl Context {
             layout: right_hand_sides(solution.layout, N, [count, columns])?,
         };
         let (errors, lengths) = (call.operand("b", work.view())?, call.operand("b", norms.view())?);
-        let along_u = errors.split_rows(rows.min(columns))[0];
+        let (along_u, scales) =
+            (call.operand("b", parts.view())?, inverse.scales_for(&mut call, b)?);
         call.run(|planner| {
-            planner.multiply(element, (ONE, uh, b), (ZERO, along_u), None);
-            planner.map(&Map {
-                operation: MapOperation::Multiply,
-                y,
-                ..Map::copy(element, along_u, along_u)
-            });
+            planner.map(&times(element, b, scales, errors));
+            planner.multiply(element, (ONE, uh, errors), (ZERO, along_u), None);
+            planner.map(&times(element, along_u, y, along_u));
             planner.multiply(element, (ONE, v, along_u), (ZERO, x), None);
             planner.map(&Map::copy(element, b, errors));
             planner.multiply(element, (-ONE, a, x), (ONE, errors), None);

@@ -1,6 +1,7 @@
 //! The singular value decomposition.
 
-use super::decomposition::{Decomposition, batch_of, matrices, narrowed, shaped_like};
+use super::decomposition::{Decomposition, batch_of, matrices, shaped_like};
+use super::scaling::narrowed;
 use crate::array::{DeviceArray, View};
 use crate::context::Context;
 use crate::element::{BlasElement, Element};

@@ -63,13 +63,15 @@ INLINE TOTAL HERE(across_items)(TOTAL x, local Shared* shared, int rank, int cou
     return x;
 }
 
-// This work-item's share, lane by lane.
+// This work-item's share, lane by lane. It is folded in runs, since a sum that has grown large
+// loses the digits of single terms.
 INLINE TOTAL HERE(share)(Tile part, Team team, const Statistics* known, PARAMETERS) {
-    TOTAL total = {OF(constant)(START)};
+    TOTAL none = {OF(constant)(START)};
 #ifdef POSITION
-    total.position = INT_MAX;
+    none.position = INT_MAX;
 #endif
-    int step = team.size * WIDTH;
+    TOTAL earlier = none, total = none;
+    int step = team.size * WIDTH, run = 0;
     ROLLED for (long row = part.top + team.index; row < part.bottom; row += team.count) {
         long4 index = index_of(extents, part.matrix, row, 0);
         ROLLED for (long at = part.left + team.member * WIDTH; at < part.right; at += DEPTH * step) {
@@ -81,9 +83,15 @@ INLINE TOTAL HERE(share)(Tile part, Team team, const Statistics* known, PARAMETE
 #endif
                 total = HERE(chosen)(LANE_NUMBERS < count, HERE(combined)(total, term), total);
             }
+            run += DEPTH;
+            if (run == LONGEST_RUN) {
+                earlier = HERE(combined)(earlier, total);
+                total = none;
+                run = 0;
+            }
         }
     }
-    return total;
+    return HERE(combined)(earlier, total);
 }
 
 // The total of each team's row, in all its lanes. `band` has at most one row for each team.

@@ -7,6 +7,8 @@ use crate::driver::is_shortage;
 use crate::error::{Error, Result};
 use crate::kernels::{KernelSpec, Launch, Plan, RuledOut};
 
+const MOST_PASSED: usize = 1024;
+
 /// A kernel that the device would not build or run.
 pub struct Refusal {
     pub spec: KernelSpec,
@@ -71,7 +73,12 @@ impl Vetting {
     }
 
     pub fn pass(&self, spec: KernelSpec) {
-        self.write().passed.insert(spec);
+        let passed = &mut self.write().passed;
+        // Users' formulas have no end, and one that is forgotten is only vetted again.
+        if passed.len() >= MOST_PASSED {
+            passed.clear();
+        }
+        passed.insert(spec);
     }
 
     /// After a launch failed too late to plan again, keeps the next call from the same end.

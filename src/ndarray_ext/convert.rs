@@ -1,6 +1,6 @@
 //! Copies between ndarray's arrays and device arrays.
 
-use ndarray::{Array, ArrayRef, Dim, Dimension};
+use ndarray::{Array, ArrayBase, ArrayRef, Axis, Data, Dim, Dimension, Ix3, IxDyn, RawData};
 
 use super::with_three_axes;
 use crate::array::{DeviceArray, View};
@@ -8,6 +8,7 @@ use crate::context::Context;
 use crate::element::Element;
 use crate::error::{Error, Result};
 use crate::host;
+use crate::layout::Layout;
 
 impl<T: Element, const N: usize> DeviceArray<T, N>
 where
@@ -33,12 +34,9 @@ where
     /// Replaces the elements with those of a host array, after the work queued so far.
     pub fn copy_from_ndarray(&mut self, array: &ArrayRef<T, Dim<[usize; N]>>) -> Result<()> {
         check_shape(array.shape(), self.shape())?;
-        let mut batches = vec![array.view().into_dyn()];
-        for _ in 3..N {
-            batches = batches.into_iter().flat_map(|it| it.into_outer_iter()).collect();
-        }
-        batches.into_iter().zip(self.layout.batches()).try_for_each(|(from, layout)| {
-            let from = with_three_axes("array", from, [0, 3])?;
+        let mut array = array.view().into_dyn();
+        batches(&mut array, self.layout).try_for_each(|(index, layout)| {
+            let from = batch_at(array.view(), &index)?;
             host::upload(self.context(), from, &self.storage.buffer, layout)
         })
     }
@@ -66,15 +64,34 @@ where
     /// Whatever lies between that view's elements is not touched.
     pub fn copy_to_ndarray(&self, array: &mut ArrayRef<T, Dim<[usize; N]>>) -> Result<()> {
         check_shape(array.shape(), self.shape())?;
-        let mut batches = vec![array.view_mut().into_dyn()];
-        for _ in 3..N {
-            batches = batches.into_iter().flat_map(|it| it.into_outer_iter_mut()).collect();
-        }
-        batches.into_iter().zip(self.layout.batches()).try_for_each(|(to, layout)| {
-            let to = with_three_axes("array", to, [0, 3])?;
+        let mut array = array.view_mut().into_dyn();
+        batches(&mut array, self.layout).try_for_each(|(index, layout)| {
+            let to = batch_at(array.view_mut(), &index)?;
             host::download(&self.storage.context, &self.storage.buffer, layout, to)
         })
     }
+}
+
+/// Joins the leading axes where both sides allow it. Returns each index along those before the last
+/// three, with the device's batch there.
+fn batches<S: RawData, const N: usize>(
+    array: &mut ArrayBase<S, IxDyn>,
+    mut layout: Layout<N>,
+) -> impl Iterator<Item = (IxDyn, Layout<3>)> + use<S, N> {
+    let leading = N.saturating_sub(3);
+    for outer in 0..leading {
+        if let Some(merged) = layout.merged(outer)
+            && array.merge_axes(Axis(outer), Axis(outer + 1))
+        {
+            layout = merged;
+        }
+    }
+    ndarray::indices(&layout.shape[..leading]).into_iter().zip(layout.batches())
+}
+
+fn batch_at<S: Data>(array: ArrayBase<S, IxDyn>, index: &IxDyn) -> Result<ArrayBase<S, Ix3>> {
+    let batch = index.slice().iter().fold(array, |rest, &at| rest.index_axis_move(Axis(0), at));
+    with_three_axes("array", batch, [0, 3])
 }
 
 fn check_shape<const N: usize>(given: &[usize], needed: [usize; N]) -> Result<()> {

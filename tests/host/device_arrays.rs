@@ -138,3 +138,25 @@ fn dot_takes_vectors_and_matrices_on_either_side() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn host_copies_take_any_leading_axes() -> Result<()> {
+    let ctx = Context::shared()?;
+    let mut count = 0.0_f32;
+    let host = ndarray::Array5::from_shape_simple_fn((3, 2, 4, 2, 5), || {
+        count += 1.0;
+        count
+    });
+    for order in [[0, 1, 2, 3, 4], [1, 0, 2, 3, 4], [0, 1, 4, 2, 3], [4, 3, 2, 1, 0]] {
+        let view = host.view().permuted_axes(order);
+        assert_eq!(
+            DeviceArray::from_ndarray(ctx, &view)?.to_vec()?,
+            Vec::from_iter(view.iter().copied())
+        );
+        let whole = DeviceArray::from_ndarray(ctx, &host)?;
+        assert_eq!(whole.permuted_axes(order)?.to_ndarray()?, view);
+    }
+    let none = ndarray::Array4::<f32>::zeros((1 << 40, 0, 1, 1));
+    assert_eq!(DeviceArray::from_ndarray(ctx, &none)?.to_ndarray()?.dim(), none.dim());
+    Ok(())
+}

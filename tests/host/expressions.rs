@@ -53,6 +53,7 @@ fn mistakes_are_named_and_leave_the_output_alone() -> Result<()> {
     refused(y.assign(v.as_column().expr().softmax()), "rows of 3");
     refused(y.assign(x.expr().cast::<Complex32>().cast::<f32>()), "`re` or `abs`");
     refused(y.assign(&Matrix::<f32>::zeros(&Context::new()?, [2, 3])?), "another context");
+    refused((&v * Expr::row().cast()).eval::<f32, 1>(), "the shape [2] lacks");
     refused(x.expr().eval::<f32, 1>(), "to have 1 axes");
     refused(x.expr().value(), "to have 0 axes");
     refused(Expr::<f32>::from(1.0).value(), "no array");
@@ -90,5 +91,24 @@ fn an_expression_may_reach_its_limits_but_not_pass_them() -> Result<()> {
     assert_eq!(shared.eval::<f32, 1>()?.to_vec()?, [1.0; 13]);
     let wide = (0..200).fold(ones.expr(), |x, _| x + ones.expr().abs());
     refused(wide.eval::<f32, 1>(), "more than 256 operations");
+    Ok(())
+}
+
+#[test]
+fn long_sums_keep_their_digits_in_a_row_and_without_scratch() -> Result<()> {
+    let ctx = Context::builder().scratch_limit(0).build()?;
+    let tenth = Vector::from_slice(&ctx, [1], &[0.1_f32])?;
+    let tenths = tenth.broadcast([1 << 23])?;
+    assert!((tenths.expr().mean().value()? - 0.1).abs() < 1e-5);
+    let centred = tenths.expr().layer_norm(1e-5).abs().max().value()?;
+    assert!(centred < 1e-2, "{centred}");
+    Ok(())
+}
+
+#[test]
+fn a_softmax_of_large_products_is_finite() -> Result<()> {
+    let x = Matrix::from_slice(Context::shared()?, [2, 2], &[3.1e11_f32, 3.1e11, 7.7e20, 1.0])?;
+    let shares: Matrix<f32> = (&x.view() * 0.1).softmax().eval()?;
+    assert_eq!(shares.to_vec()?, [0.5, 0.5, 1.0, 0.0]);
     Ok(())
 }

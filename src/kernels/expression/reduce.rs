@@ -6,8 +6,8 @@ use crate::kernels::level1::{Shape, Walk};
 use crate::layout::Layout;
 use crate::problem::Slot;
 
-/// Where scratch allows, a lane folds no more terms than this one after another.
-const LONGEST_RUN: usize = 1024;
+/// A lane folds no more terms than this one after another.
+pub(super) const LONGEST_RUN: usize = 1024;
 /// A CPU's prefetcher follows about this many rows at once.
 const CPU_ROWS: usize = 32;
 /// Less work than this is not worth a task on a CPU.

@@ -1,5 +1,6 @@
 //! Writes a formula out as OpenCL C.
 
+use super::reduce::LONGEST_RUN;
 use super::{Fold, Kind, Spec, Step, Task};
 use crate::element::ElementType;
 use crate::kernels::{Source, pieces};
@@ -59,6 +60,7 @@ impl Spec {
             .define("WORK_ITEMS", self.shape.work_items)
             .define("WIDTH", width)
             .define("DEPTH", 1 << depth.ilog2())
+            .define("LONGEST_RUN", LONGEST_RUN)
             .define("LANE_NUMBERS", format_args!("((Mask)({}))", lanes.join(", ")))
             .flag("HAS_F64", has_f64)
             .piece(pieces::LEVEL1_TEAM)

@@ -106,5 +106,5 @@ fn store<S: Held, const N: usize>(output: View<S, N>, tree: &Tree, is_read: bool
     }
     let mut stages = Stages::new(&output.storage.context);
     let slot = Some(stages.call.slot("output", output.storage)?);
-    stages.run(root, S::KIND, Place { slot, layout: output.layout.last_axes() }, is_read)
+    stages.run(root, (S::KIND, shape), Place { slot, layout: output.layout.last_axes() }, is_read)
 }

@@ -13,7 +13,7 @@ use std::marker::PhantomData;
 
 use num_complex::{Complex32, Complex64};
 
-use crate::array::{DeviceArray, View};
+use crate::array::{DeviceArray, View, ViewMut};
 use node::{Node, Tree};
 use types::{Held, Numeric, Value};
 
@@ -110,6 +110,18 @@ impl<S: Held, const N: usize> DeviceArray<S, N> {
 impl<'a, S: Held, const N: usize> From<View<'a, S, N>> for Expr<'a, S::Value> {
     fn from(view: View<'a, S, N>) -> Self {
         view.expr()
+    }
+}
+
+impl<'a, S: Held, const N: usize> From<&View<'a, S, N>> for Expr<'a, S::Value> {
+    fn from(view: &View<'a, S, N>) -> Self {
+        view.expr()
+    }
+}
+
+impl<'a, S: Held, const N: usize> From<&'a ViewMut<'_, S, N>> for Expr<'a, S::Value> {
+    fn from(view: &'a ViewMut<'_, S, N>) -> Self {
+        view.view().expr()
     }
 }
 

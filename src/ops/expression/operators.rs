@@ -15,6 +15,7 @@ macro_rules! for_each_operand {
         $define!([] Expr<'a, T>, $($rest)*);
         $define!([] &Expr<'a, T>, $($rest)*);
         $define!([S: Held<Value = T>, const N: usize] View<'a, S, N>, $($rest)*);
+        $define!([S: Held<Value = T>, const N: usize] &View<'a, S, N>, $($rest)*);
         $define!([S: Held<Value = T>, const N: usize] &'a DeviceArray<S, N>, $($rest)*);
     };
 }

@@ -75,8 +75,8 @@ impl<'a, T: Ordered> Expr<'a, T> {
     }
 }
 
-/// Functions of each row, along the last axis. They add no kernel to what comes before and after
-/// them. One work-group takes a whole row, so they need many rows to fill a device.
+/// Functions of each row, along the last axis. They add no kernel to the element-wise steps before
+/// and after them. One work-group takes a whole row, so they need many rows to fill a device.
 impl<T: RealElement> Expr<'_, T> {
     /// `exp(x) / Σ exp(x)`, which does not overflow.
     ///
@@ -94,7 +94,9 @@ impl<T: RealElement> Expr<'_, T> {
     /// # Ok::<(), kilnblas::Error>(())
     /// ```
     pub fn softmax(&self) -> Self {
-        let powers = (self - Self::apply("unmasked", &[&self.of_row(Fold::Maximum).tree])).exp();
+        let largest = Self::apply("unmasked", &[&self.of_row(Fold::Maximum).tree]);
+        // Fused with a product before it, the difference would keep that product's rounding error.
+        let powers = (self.minimum(&largest) - &largest).exp();
         &powers * Self::apply("recip_unless_zero", &[&powers.of_row(Fold::Sum).tree])
     }
 

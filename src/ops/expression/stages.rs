@@ -44,6 +44,8 @@ pub struct Stages<'a> {
 #[derive(Default)]
 struct Draft<'a> {
     shape: [usize; AXES],
+    /// How many of the last lengths are the user's.
+    axes: usize,
     formula: Formula,
     places: Vec<Place>,
     scalars: Vec<f64>,
@@ -63,14 +65,13 @@ impl<'a> Stages<'a> {
     pub fn run(
         mut self,
         root: &Arc<Node<'a>>,
-        stored: Kind,
+        (stored, shape): (Kind, Shape),
         output: Place,
         is_read: bool,
     ) -> Result<()> {
-        let shape = output.layout.shape;
         match &root.what {
             What::Reduced(reduction, operand)
-                if !is_read && (root.kind, root.shape.lengths) == (stored, shape) =>
+                if !is_read && (root.kind, root.shape.lengths) == (stored, shape.lengths) =>
             {
                 self.reduce(root, *reduction, operand)?
             }
@@ -113,10 +114,10 @@ impl<'a> Stages<'a> {
     }
 
     /// Adds a stage that stores a node's values in `shape`, and returns its number.
-    fn store(&mut self, node: &Arc<Node<'a>>, stored: Kind, shape: [usize; AXES]) -> Result<usize> {
-        let mut draft = Draft { shape, ..Draft::default() };
+    fn store(&mut self, node: &Arc<Node<'a>>, stored: Kind, shape: Shape) -> Result<usize> {
+        let mut draft = Draft::of(shape);
         self.step_of(&mut draft, node)?;
-        Ok(self.add(draft, None, (stored, shape)))
+        Ok(self.add(draft, None, (stored, shape.lengths)))
     }
 
     fn reduce(
@@ -130,13 +131,13 @@ impl<'a> Stages<'a> {
         if dense.is_empty() {
             let start = f64::from(reduction.fold == Fold::Product);
             let start = Node::scalar(node.kind, start.into()).map_err(invalid)?;
-            return self.store(&start, node.kind, node.shape.lengths);
+            return self.store(&start, node.kind, node.shape);
         }
-        let mut draft = Draft { shape, ..Draft::default() };
+        let mut draft = Draft::of(operand.shape);
         self.step_of(&mut draft, operand)?;
         if draft.formula.has_statistics() {
             let stage = self.add(draft, None, (operand.kind, shape));
-            draft = Draft { shape, ..Draft::default() };
+            draft = Draft::of(operand.shape);
             draft.result_of(stage, operand.kind, operand.shape)?;
         }
         if reduction.finds_position {
@@ -177,6 +178,13 @@ impl<'a> Stages<'a> {
                     Place { slot, layout: layout.broadcast(draft.shape)? },
                     Step::Array(stored),
                 )
+            }
+            &What::Index(axis) if axis + draft.axes < AXES => {
+                return Err(invalid(format!(
+                    "an index is along an axis that the shape {:?} lacks; a vector's is \
+                     `Expr::column()`",
+                    &draft.shape[AXES - draft.axes..]
+                )));
             }
             &What::Index(axis) if i32::try_from(draft.shape[axis]).is_err() => {
                 return Err(invalid(format!(
@@ -252,6 +260,10 @@ fn indices_along(axis: usize, shape: [usize; AXES]) -> Layout<AXES> {
 }
 
 impl<'a> Draft<'a> {
+    fn of(shape: Shape) -> Self {
+        Self { shape: shape.lengths, axes: shape.axes, ..Self::default() }
+    }
+
     fn input(&mut self, node: &Arc<Node<'a>>, place: Place, step: Step) -> usize {
         self.places.push(place);
         let step = self.formula.push(step);

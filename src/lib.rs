@@ -128,6 +128,7 @@ pub use warm::WarmProgress;
 // Checking and tuning.
 pub use autotuner::{TuneOptions, TuneProgress, TuneResult};
 pub use explain::{ExplainedLaunch, Explanation};
+#[doc(hidden)]
 pub use ops::KernelFamily;
 pub use workload::Workload;
 

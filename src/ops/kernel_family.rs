@@ -33,6 +33,7 @@ const LONGEST_RUN: usize = 512;
 /// # Ok::<(), kilnblas::Error>(())
 /// ```
 #[derive(Clone, Debug)]
+#[doc(hidden)]
 pub struct KernelFamily {
     /// The type of A and B.
     pub element: ElementType,
@@ -47,6 +48,7 @@ pub struct KernelFamily {
 /// Checking a device.
 impl Context {
     /// Every family that products on this device can use, tuned and banned ones included.
+    #[doc(hidden)]
     pub fn kernel_families(&self) -> Vec<KernelFamily> {
         let bans = BanDirectory::locate(self.device(), self.settings());
         let mut found = Vec::new();

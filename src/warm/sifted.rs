@@ -20,6 +20,7 @@ impl Context {
     ///
     /// When all the shares are done, call `warm` too: it compiles what stands in for any kernel that
     /// the device refused.
+    #[doc(hidden)]
     pub fn warm_share(
         &self,
         routines: &[&str],

@@ -6,8 +6,8 @@ INLINE Mask OF(less_or_equal)(LANES a, LANES b) { return TO_MASK(a <= b); }
 INLINE Mask OF(is_nan)(LANES a) { return TO_MASK(a != a); }
 
 // NaN wins.
-INLINE LANES OF(minimum)(LANES a, LANES b) { return (b < a) | (b != b) ? b : a; }
-INLINE LANES OF(maximum)(LANES a, LANES b) { return (b > a) | (b != b) ? b : a; }
+INLINE LANES OF(minimum)(LANES a, LANES b) { return OF(select)(OF(less)(b, a) | OF(is_nan)(b), b, a); }
+INLINE LANES OF(maximum)(LANES a, LANES b) { return OF(select)(OF(less)(a, b) | OF(is_nan)(b), b, a); }
 
 INLINE VECTOR(float) OF(to_f32)(LANES x) { return VECTOR(convert_float)(x); }
 #if HAS_F64

@@ -38,13 +38,16 @@ pub fn symbols(interface: &Interface, has_cpp: bool) -> String {
         for number in routine.numbers() {
             let cpp = routine.cpp_name.filter(|_| has_cpp);
             let cpp = cpp.map(|name| mangling::symbol(routine, name, number));
-            code += &exported(routine, number, routine.c_name(number).into_iter().chain(cpp));
+            let symbols = Vec::from_iter(routine.c_name(number).into_iter().chain(cpp));
+            if !symbols.is_empty() {
+                code += &exported(routine, number, &symbols);
+            }
         }
     }
     code
 }
 
-fn exported(routine: &Routine, number: &Number, symbols: impl Iterator<Item = String>) -> String {
+fn exported(routine: &Routine, number: &Number, symbols: &[String]) -> String {
     let names = Vec::from_iter(routine.parameters.iter().map(|it| it.name.as_str()));
     let typed =
         routine.parameters.iter().map(|it| format!("{}: {}, ", it.name, it.kind.in_rust(number)));
@@ -66,6 +69,6 @@ fn exported(routine: &Routine, number: &Number, symbols: impl Iterator<Item = St
     format!(
         "const _: () = {{\n#[inline(never)]\n\
          unsafe fn run({parameters}) -> c_int {{ guarded(|| unsafe {{ {body} }}) }}\n{}}};\n",
-        String::from_iter(symbols.enumerate().map(export))
+        String::from_iter(symbols.iter().enumerate().map(export))
     )
 }

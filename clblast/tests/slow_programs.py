@@ -15,7 +15,7 @@ import numpy as np, pyclblast, pyopencl as cl, pyopencl.array
 queue = cl.CommandQueue(cl.create_some_context(interactive=False))
 a = np.arange(12, dtype=np.float32).reshape(3, 4)
 on_device = lambda values: pyopencl.array.to_device(queue, np.ascontiguousarray(values, np.float32))
-c, x, norm = on_device(np.zeros((3, 3))), on_device([3, -4]), on_device([0])
+c, x, norm = on_device(np.zeros((3, 3))), on_device([3, -4]), on_device([[0]])
 pyclblast.gemm(queue, 3, 3, 4, on_device(a), on_device(a.T), c, a_ld=4, b_ld=3, c_ld=3).wait()
 pyclblast.nrm2(queue, 2, x, norm).wait()
 pyclblast.axpyBatched(queue, 1, on_device([1, 1]), x, [2.0, 3.0], [0, 1], [1, 0]).wait()

@@ -15,6 +15,7 @@ pub fn succeed() -> Outcome {
     Ok(())
 }
 
+#[allow(dead_code, reason = "only C++ has tuners, and not every system gets its symbols")]
 pub fn decline() -> Outcome {
     Err(Status::NotImplemented)
 }

@@ -69,7 +69,7 @@ impl Sandbox {
 
     pub fn job(&self, name: &str) -> Job<'_> {
         let mut command = self.command(env::current_exe().unwrap());
-        command.args(["--exact", &self.test, "--nocapture"]).env(JOB, name);
+        command.args(["--exact", &self.test, "--include-ignored", "--nocapture"]).env(JOB, name);
         command.env("OPENCL_DYLIB_PATH", shim::library()).env("SHIM_LEDGER", self.path("ledger"));
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         Job { sandbox: self, command }

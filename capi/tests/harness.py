@@ -91,8 +91,9 @@ def run(
 ) -> Run:
     """Runs a command with `text` as its input and `settings` added to its environment."""
     environment = {**os.environ, "KILNBLAS_STATS": "1", "KILNBLAS_OFFLOAD": "", **settings}
+    seconds = int(os.environ.get("TEST_SECONDS", "900"))
     done = subprocess.run(
-        command, cwd=directory, env=environment, input=text, text=True, capture_output=True, timeout=900
+        command, cwd=directory, env=environment, input=text, text=True, capture_output=True, timeout=seconds
     )
     if done.returncode != status:
         raise AssertionError(f"{command} ended with {done.returncode}\n{done.stdout}\n{done.stderr}")

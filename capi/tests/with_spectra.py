@@ -10,4 +10,6 @@ class Spectra(unittest.TestCase):
         for name in ["sep.in", "svd.in"]:
             for kind in TYPES:
                 with self.subTest(name=name, kind=kind):
-                    self.assertEqual(faults_of(f"xeigtst{kind}", (LAPACK / name).read_text().splitlines()), "")
+                    # A tester takes a blank line for a group that it lacks.
+                    lines = (LAPACK / name).read_text().rstrip().splitlines()
+                    self.assertEqual(faults_of(f"xeigtst{kind}", lines), "")

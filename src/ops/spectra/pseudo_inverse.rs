@@ -3,13 +3,13 @@
 use num_complex::Complex64;
 
 use super::decomposition::{matrices, shaped_like};
-use super::scaling::{copy_in_range, narrowed};
+use super::scaling::{copy_in_range, narrowed, times};
 use crate::array::{Batch, DeviceArray, View};
 use crate::context::Context;
 use crate::element::sealed::Widen;
 use crate::element::{BlasElement, ElementType};
 use crate::error::{Error, Result};
-use crate::kernels::level1::{Map, MapOperation};
+use crate::kernels::level1::Map;
 use crate::kernels::solvers::ColumnNorm;
 use crate::ops::call::Call;
 use crate::ops::solvers::{LeastSquares, OnDevice, right_hand_sides};
@@ -79,10 +79,6 @@ impl<T: BlasElement> PseudoInverse<T> {
             [call.batch("a", self.u.view(), count)?, call.batch("a", self.vh.view(), count)?];
         Ok([u.adjoint(T::TYPE), reciprocals, vh.adjoint(T::TYPE)])
     }
-}
-
-fn times(element: ElementType, x: Operand, y: Operand, product: Operand) -> Map {
-    Map { operation: MapOperation::Multiply, y, ..Map::copy(element, x, product) }
 }
 
 /// Solvers for any rank. A singular value counts as zero unless it is more than `cutoff` times the

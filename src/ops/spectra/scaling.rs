@@ -7,9 +7,14 @@ use crate::error::{Error, Result};
 use crate::kernels::level1::{Map, MapOperation};
 use crate::kernels::solvers::{ColumnNorm, Parts};
 use crate::ops::call::Call;
+use crate::problem::Operand;
 
 pub(super) fn narrowed<T: BlasElement>(values: Vec<f64>) -> Vec<T> {
     values.into_iter().map(|value| T::narrow(value.into())).collect()
+}
+
+pub(super) fn times(element: ElementType, x: Operand, y: Operand, product: Operand) -> Map {
+    Map { operation: MapOperation::Multiply, y, ..Map::copy(element, x, product) }
 }
 
 /// Sets `copy` to each whole matrix times the power of two that brings its largest element
@@ -46,8 +51,6 @@ pub(super) fn copy_in_range<T: BlasElement>(
     let factors = Batch::from_slice(context, [count, 1, 1], &narrowed::<T>(scales.clone()))?;
     let mut call = Call::new(context);
     let (to, y) = (call.operand("a", copy)?, call.operand("a", factors.view().broadcast(shape)?)?);
-    call.run(|planner| {
-        planner.map(&Map { operation: MapOperation::Multiply, y, ..Map::copy(element, to, to) })
-    })?;
+    call.run(|planner| planner.map(&times(element, to, y, to)))?;
     Ok(scales)
 }

@@ -37,31 +37,9 @@ INLINE void stage_panel(const Loader* loader, local Number* panel, int flags) {
     }
 }
 
-// Whether a number is far enough from overflow and underflow for its reciprocal to be accurate.
-INLINE bool is_moderate(Number x) {
-#if PARTS == 1
-    Real size = fabs(x);
-#else
-    Real size = fabs(x.x) + fabs(x.y);
-#endif
-    return size > 0x1p-100f && size < 0x1p100f;
-}
-
-// A division takes too long for the one chain of operations that everything waits on.
-INLINE Number times_reciprocal(Number x, Number diagonal, Number reciprocal) {
-    Number quotient = scale(reciprocal, x);
-#if PARTS == 1
-    // This makes a quotient exact if it can be.
-    Number corrected = (x - quotient * diagonal) * reciprocal + quotient;
-    return isfinite(corrected) ? corrected : quotient;
-#else
-    return quotient;
-#endif
-}
-
 // Replaces RUN values with their solution. `l` is where their diagonal block starts in the panel.
 INLINE void solve_run(local Number* values, const local Number* l, const local Number* diagonal,
-                      const local Number* reciprocal, bool must_divide) {
+                      const local Reciprocal* reciprocal, bool must_divide) {
     if (must_divide) {
         ROLLED for (int i = 0; i < RUN; i++) {
             Number x = values[i];
@@ -76,14 +54,15 @@ INLINE void solve_run(local Number* values, const local Number* l, const local N
         UNROLL for (int k = 0; k < RUN; k++) {
             if (k < i) x[i] = multiply_add(-l[i * (PANEL + 1) + k], x[k], x[i]);
         }
-        x[i] = times_reciprocal(x[i], diagonal[i], reciprocal[i]);
+        x[i] = times_reciprocal(x[i], reciprocal[i]);
     }
     UNROLL for (int i = 0; i < RUN; i++) values[i] = x[i];
 }
 
 KERNEL(WORK_ITEMS) ENTRY(int flags, const global input_t* a, Layout a_layout, global output_t* x, Layout x_layout,
                          long4 size, Number alpha) {
-    local Number panel[WORK_ITEMS * (PANEL + 1)], known[WORK_ITEMS], diagonal[WORK_ITEMS], reciprocal[WORK_ITEMS];
+    local Number panel[WORK_ITEMS * (PANEL + 1)], known[WORK_ITEMS], diagonal[WORK_ITEMS];
+    local Reciprocal reciprocal[WORK_ITEMS];
     local int must_divide;
     int item = get_local_id(0), earlier = size.s2 > 0 ? WORK_ITEMS : 0;
     long matrix = (uint)get_group_id(0) / (uint)size.s3, block = get_group_id(0) - matrix * size.s3;
@@ -108,7 +87,7 @@ KERNEL(WORK_ITEMS) ENTRY(int flags, const global input_t* a, Layout a_layout, gl
     }
     known[item] = earlier ? load_output(x + position(x_layout, matrix, left + item, 0)) : (Number)0;
     diagonal[item] = d;
-    reciprocal[item] = divide(from_real(1), d);
+    reciprocal[item] = reciprocal_of(d);
     if (item == 0) must_divide = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
     if (!is_moderate(d)) atomic_or(&must_divide, 1);

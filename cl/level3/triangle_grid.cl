@@ -36,11 +36,12 @@ INLINE Share fetch(const global element_t* a, Layout a_layout, const global elem
 
 // Replaces one column of a block row with its solution. values[i] belongs to row k + i, and feeds
 // no result once that is past the block. Unrolled over k, it would not fit in the registers.
-INLINE void substitute(const local Number* diagonal, local Number* column) {
+INLINE void substitute(const local Number* diagonal, const local Reciprocal* reciprocals, local Number* column) {
     Number values[SIDE];
     UNROLL for (int i = 0; i < SIDE; i++) values[i] = column[i];
     ROLLED for (int k = 0; k < SIDE; k++, diagonal += PITCH + 1) {
-        Number solved = divide(values[0], *diagonal);
+        Number solved = times_reciprocal(values[0], reciprocals[k]);
+        if (!is_moderate(*diagonal)) solved = divide(values[0], *diagonal);
         UNROLL for (int i = 1; i < SIDE; i++) {
             values[i - 1] = multiply_add(-diagonal[i * PITCH], solved, values[i]);
         }
@@ -51,6 +52,7 @@ INLINE void substitute(const local Number* diagonal, local Number* column) {
 KERNEL(SIDE * SIDE) ENTRY(TRIANGLE_PARAMETERS) {
     local Number l[BLOCKS * SIDE * PITCH] __attribute__((aligned(16)));
     local Number block_row[STRIP][PITCH] __attribute__((aligned(16)));
+    local Reciprocal reciprocals[SIDE];
     // 32 neighbouring work-items cover 4 x 8 elements, which suits rows and columns alike.
     int item = get_local_id(0), y = item / 8 % SIDE, x = item % 8 + item / (8 * SIDE) * 8;
     int steps = (order + SIDE - 1) / SIDE;
@@ -69,12 +71,13 @@ KERNEL(SIDE * SIDE) ENTRY(TRIANGLE_PARAMETERS) {
         UNROLL for (int i = 0; i < BLOCKS; i++) {
             l[(i * SIDE + y) * PITCH + x] = conjugate_if(flags & CONJUGATE, share.of_l[i]);
         }
+        if (solve && x == y) reciprocals[y] = reciprocal_of(conjugate_if(flags & CONJUGATE, share.of_l[0]));
         UNROLL for (int j = 0; j < COLUMNS; j++) {
             Number value = share.of_b[j];
             block_row[j * SIDE + x][y] = solve ? scale(alpha, value) - sums[0][j] : value;
         }
         barrier(CLK_LOCAL_MEM_FENCE);
-        if (solve && item < STRIP) substitute(l, block_row[item]);
+        if (solve && item < STRIP) substitute(l, reciprocals, block_row[item]);
         // These loads are in flight during the products below. Any earlier, and they would take so
         // many registers in f64 that only one work-group ran on a compute unit.
         share = fetch(a, a_layout, strip, b_layout, order, width, flags, step + 1, y, x);

@@ -39,6 +39,7 @@ impl Context {
     fn planner<'a>(&'a self, ruled_out: &'a RuledOut, scratch_limit: usize) -> Planner<'a> {
         let mut planner = Planner::new(self.device(), self.selector(), ruled_out, scratch_limit);
         (planner.banned, planner.blocking) = (&self.0.banned, self.0.blocking);
+        planner.vendor_kernels = self.settings().vendor_kernels;
         planner
     }
 

@@ -1,9 +1,11 @@
 //! The small problem that joins two halves: the eigenvectors of `D + z zᵀ`, or the singular vectors
 //! of a diagonal D whose one zero row is replaced by z.
 
+use std::ops::Range;
+
 use super::secular::{Equation, Root};
-use super::threads::for_each;
 use super::{LEFT, dot};
+use crate::error::Result;
 
 pub struct Merge {
     /// Eigenvalues ascend, and singular values descend.
@@ -11,7 +13,7 @@ pub struct Merge {
     columns: Vec<Column>,
     /// The places in D of the equation's poles.
     kept: Vec<usize>,
-    equation: Equation,
+    pub equation: Equation,
     z: Vec<f64>,
     /// They were applied first to last.
     rotations: Vec<Rotation>,
@@ -45,7 +47,9 @@ impl Rotation {
 impl Merge {
     /// `zero_row` says that this is a singular value problem. Its z may then be one longer than D.
     /// Whatever is below `tolerance`, relative to the largest element, counts as zero.
-    pub fn new(diagonal: &[f64], mut z: Vec<f64>, zero_row: Option<usize>, tolerance: f64) -> Self {
+    /// `solve` does what [`Equation::solve`] does.
+    pub fn new(diagonal: &[f64], mut z: Vec<f64>, zero_row: Option<usize>, tolerance: f64,
+        solve: impl FnOnce(&Equation, &mut [f64]) -> Result<Vec<Root>>) -> Result<Self> {
         let (order, is_squared) = (diagonal.len(), zero_row.is_some());
         let extra_column = zero_row.filter(|_| z.len() > order);
         let mut rotations =
@@ -88,11 +92,7 @@ impl Merge {
         let mut z = Vec::from_iter(kept.iter().map(|&at| z[at]));
         let equation =
             Equation { poles, weights: z.iter().map(|it| it * it).collect(), is_squared };
-        let mut roots = vec![Root::default(); kept.len()];
-        for_each(roots.iter_mut(), 4 * kept.len(), |index, root| *root = equation.root(index));
-        for_each(z.iter_mut(), kept.len(), |index, z| {
-            *z = equation.corrected(index, &roots).copysign(*z)
-        });
+        let roots = solve(&equation, &mut z)?;
 
         found.extend(roots.into_iter().enumerate().map(|(index, root)| {
             let value = if is_singular && index == 0 { 0.0 } else { equation.value(root) * size };
@@ -100,13 +100,36 @@ impl Merge {
         }));
         found.sort_by(|a, b| if is_squared { b.0.total_cmp(&a.0) } else { a.0.total_cmp(&b.0) });
         let (values, columns) = found.into_iter().unzip();
-        Self { values, columns, kept, equation, z, rotations }
+        Ok(Self { values, columns, kept, equation, z, rotations })
+    }
+
+    /// What `cl/solvers/secular.cl` needs to make some vectors, and the number of rotations in it.
+    pub fn describe(&self, indices: Range<usize>, length: usize) -> (Vec<f64>, usize) {
+        let mut poles_of_rows = vec![-1.0; length];
+        self.kept.iter().enumerate().for_each(|(pole, &row)| poles_of_rows[row] = pole as f64);
+        let mut numbers = [&self.equation.poles[..], &self.z, &poles_of_rows].concat();
+        numbers.extend(indices.flat_map(|index| match self.column(index) {
+            Column::Deflated(row) => [0.0, 0.0, row as f64],
+            Column::Root(root) => [root.origin, root.offset, -1.0],
+        }));
+        let rotations = self.rotations_within(length);
+        numbers.extend(rotations.clone().flat_map(|it| [it.kept as f64, it.dropped as f64, it.cos, it.sin]));
+        (numbers, rotations.count())
+    }
+
+    fn column(&self, index: usize) -> Column {
+        self.columns.get(index).copied().unwrap_or(Column::Deflated(index))
+    }
+
+    /// The left vectors have no element for the extra column.
+    fn rotations_within(&self, length: usize) -> impl DoubleEndedIterator<Item = &Rotation> + Clone {
+        self.rotations.iter().filter(move |it| it.dropped < length)
     }
 
     /// The vector of value `index`. The right one past the last value is what the matrix takes to zero.
     pub fn vector(&self, side: usize, index: usize, length: usize) -> Vec<f64> {
         let mut vector = vec![0.0; length];
-        match self.columns.get(index).copied().unwrap_or(Column::Deflated(index)) {
+        match self.column(index) {
             Column::Deflated(at) => vector[at] = 1.0,
             Column::Root(root) => {
                 let poles = &self.equation.poles;
@@ -124,12 +147,9 @@ impl Merge {
                 self.kept.iter().zip(own).for_each(|(&at, element)| vector[at] = element * factor);
             }
         }
-        for &Rotation { kept, dropped, cos, sin } in self.rotations.iter().rev() {
-            // The left vectors have no element for the extra column.
-            if dropped < length {
-                let [x, y] = [vector[kept], vector[dropped]];
-                (vector[kept], vector[dropped]) = (cos * x - sin * y, sin * x + cos * y);
-            }
+        for &Rotation { kept, dropped, cos, sin } in self.rotations_within(length).rev() {
+            let [x, y] = [vector[kept], vector[dropped]];
+            (vector[kept], vector[dropped]) = (cos * x - sin * y, sin * x + cos * y);
         }
         vector
     }

@@ -2,15 +2,18 @@
 //!
 //! A matrix is cut in two, and its vectors are those of the halves times those of a [`Merge`]. A merge
 //! needs only the halves' first and last rows. So the host follows those, in quadratic time, and
-//! hands each merge's vectors on as a [`Step`], for the device to multiply.
+//! hands each merge's vectors on as a [`Step`], for the device to multiply. A GPU can also take over
+//! the quadratic work of large merges, and the host then reads those rows back.
 
 mod merge;
 mod secular;
 mod threads;
 
+use std::collections::HashMap;
 use std::ops::Range;
 
-use merge::Merge;
+pub use merge::Merge;
+pub use secular::{Equation, Root};
 
 use crate::element::{ElementType, RealElement, zeroed_vec};
 use crate::error::Result;
@@ -26,16 +29,35 @@ pub struct Diagonals {
     pub is_symmetric: bool,
 }
 
-/// A square block on the diagonal of one side's vectors: the blocks inside it, times `factor`.
-pub struct Step<R> {
+/// A square block on the diagonal of one side's vectors: the blocks inside it, times a factor.
+pub struct Step {
     pub side: usize,
     /// The blocks inside it are one deeper. At 0 it is the whole, and has only the wanted columns.
     pub depth: usize,
     pub start: usize,
     /// The sizes of the blocks inside it, each with whether it is an earlier step or the identity.
     pub parts: Vec<(usize, bool)>,
-    /// Column by column.
-    pub factor: Vec<R>,
+}
+
+impl Step {
+    pub fn order(&self) -> usize {
+        self.parts.iter().map(|part| part.0).sum()
+    }
+}
+
+/// The device's part.
+pub trait Multiplier<R> {
+    /// Takes a step whose factor comes column by column.
+    fn take(&mut self, step: Step, factor: &[R]) -> Result<()>;
+
+    /// Whether it has the other two methods.
+    fn merges(&self) -> bool;
+
+    /// As [`Equation::solve`].
+    fn solve(&mut self, equation: &Equation, z: &mut [f64]) -> Result<Vec<Root>>;
+
+    /// Takes a step whose factor is some of a merge's vectors, and returns these `rows` of the result.
+    fn take_merge(&mut self, step: Step, merge: &Merge, columns: Range<usize>, rows: &[usize]) -> Result<Vec<Vec<f64>>>;
 }
 
 /// What the host knows of one side's vectors of a block.
@@ -63,7 +85,7 @@ pub struct Vectors<'a, R> {
     pub columns: Range<usize>,
     /// The host multiplies blocks up to this order itself.
     pub leaf: usize,
-    pub take: &'a mut dyn FnMut(Step<R>) -> Result<()>,
+    pub multiplier: &'a mut dyn Multiplier<R>,
 }
 
 /// The eigenvalues in ascending order, or the singular values in descending order, to the accuracy
@@ -72,21 +94,54 @@ pub fn decompose<R: RealElement>(
     matrix: Diagonals,
     vectors: Option<Vectors<'_, R>>,
 ) -> Result<Vec<f64>> {
-    let order = matrix.main.len();
-    Ok(Solver { matrix, vectors }.block(0..order, 0)?.values)
+    let (matrix, order, leaf) = (&matrix, matrix.main.len(), vectors.as_ref().map_or(0, |it| it.leaf));
+    // Small blocks need no device, so they are solved first, side by side.
+    let mut small = Vec::new();
+    matrix.each_small_block(0..order, if vectors.is_some() { leaf } else { 128 }, &mut |rows| small.push((rows, None)));
+    let cost = small.first().map_or(0, |it| 32 * it.0.len().pow(2));
+    threads::for_each(small.iter_mut(), cost, |_, (rows, block)| {
+        let mut solver = Solver::<R> { matrix, vectors: None, leaf, solved: HashMap::new() };
+        *block = Some(solver.block(rows.clone(), 1));
+    });
+    let solved = small.into_iter().filter_map(|(rows, block)| Some(block?.map(|block| (rows, block))));
+    let solved = solved.collect::<Result<_>>()?;
+    Ok(Solver { matrix, vectors, leaf, solved }.block(0..order, 0)?.values)
 }
 
-struct Solver<'a, R> {
-    matrix: Diagonals,
-    vectors: Option<Vectors<'a, R>>,
+impl Diagonals {
+    /// A bidiagonal matrix has one row between its halves.
+    fn halves(&self, rows: Range<usize>) -> [Range<usize>; 2] {
+        let middle = rows.start + rows.len() / 2;
+        [rows.start..middle, middle + usize::from(!self.is_symmetric)..rows.end]
+    }
+
+    /// Visits the largest blocks inside `rows` whose vectors have an order of `most` or less.
+    fn each_small_block(&self, rows: Range<usize>, most: usize, visit: &mut impl FnMut(Range<usize>)) {
+        for half in self.halves(rows).into_iter().filter(|it| it.len() > 1) {
+            match half.len() + usize::from(!self.is_symmetric) <= most {
+                true => visit(half),
+                false => self.each_small_block(half, most, visit),
+            }
+        }
+    }
 }
 
-impl<R: RealElement> Solver<'_, R> {
+struct Solver<'a, 'v, R> {
+    matrix: &'a Diagonals,
+    vectors: Option<Vectors<'v, R>>,
+    /// Blocks up to this order keep all their rows.
+    leaf: usize,
+    solved: HashMap<Range<usize>, Block>,
+}
+
+impl<R: RealElement> Solver<'_, '_, R> {
     const TOLERANCE: f64 =
         if matches!(R::TYPE, ElementType::F32) { f32::EPSILON as f64 } else { 2.0 * f64::EPSILON };
 
     fn block(&mut self, rows: Range<usize>, depth: usize) -> Result<Block> {
-        if self.matrix.is_symmetric {
+        if let Some(block) = self.solved.remove(&rows) {
+            Ok(block)
+        } else if self.matrix.is_symmetric {
             self.symmetric(rows, depth)
         } else {
             self.bidiagonal(rows, depth)
@@ -95,20 +150,20 @@ impl<R: RealElement> Solver<'_, R> {
 
     /// The matrix is two that have `|β|` less where they meet, plus `|β| w wᵀ` with `w = (1, ±1)`.
     fn symmetric(&mut self, rows: Range<usize>, depth: usize) -> Result<Block> {
+        let Diagonals { main, beside, .. } = self.matrix;
         if rows.len() == 1 {
+            let cuts = &beside[rows.start.saturating_sub(1)..rows.end.min(beside.len())];
             return Ok(Block {
-                values: vec![self.matrix.main[rows.start]],
+                values: vec![cuts.iter().fold(main[rows.start], |value, beta| value - beta.abs())],
                 sides: [Rows::identity(1), Rows::default()],
             });
         }
-        let middle = rows.start + rows.len() / 2;
-        let beta = self.matrix.beside[middle - 1];
-        self.matrix.main[middle - 1..=middle].iter_mut().for_each(|it| *it -= beta.abs());
-        let (top, bottom) =
-            (self.block(rows.start..middle, depth + 1)?, self.block(middle..rows.end, depth + 1)?);
+        let [upper, lower] = self.matrix.halves(rows.clone());
+        let beta = beside[upper.end - 1];
+        let (top, bottom) = (self.block(upper, depth + 1)?, self.block(lower, depth + 1)?);
         let length = beta.abs().sqrt();
         let z = coupling(&top, length, &bottom, length.copysign(beta));
-        let merge = Merge::new(&[top.values, bottom.values].concat(), z, None, Self::TOLERANCE);
+        let merge = self.merge(&[top.values, bottom.values].concat(), z, None)?;
         let ([top, _], [bottom, _]) = (top.sides, bottom.sides);
         let vectors = self.multiply(&merge, RIGHT, depth, rows.start, vec![top, bottom])?;
         Ok(Block { values: merge.values, sides: [vectors, Rows::default()] })
@@ -123,15 +178,13 @@ impl<R: RealElement> Solver<'_, R> {
                 sides: [Rows::identity(columns), Rows::identity(0)],
             });
         }
-        let middle = rows.start + rows.len() / 2;
-        let (top, bottom) = (
-            self.block(rows.start..middle, depth + 1)?,
-            self.block(middle + 1..rows.end, depth + 1)?,
-        );
+        let [upper, lower] = self.matrix.halves(rows.clone());
+        let middle = upper.end;
+        let (top, bottom) = (self.block(upper, depth + 1)?, self.block(lower, depth + 1)?);
         let beta = self.matrix.beside.get(middle).copied().unwrap_or(0.0);
         let z = coupling(&top, self.matrix.main[middle], &bottom, beta);
         let diagonal = [&top.values[..], &[0.0], &bottom.values].concat();
-        let merge = Merge::new(&diagonal, z, Some(top.values.len()), Self::TOLERANCE);
+        let merge = self.merge(&diagonal, z, Some(top.values.len()))?;
         let ([top_right, top_left], [bottom_right, bottom_left]) = (top.sides, bottom.sides);
         let right =
             self.multiply(&merge, RIGHT, depth, rows.start, vec![top_right, bottom_right])?;
@@ -145,6 +198,13 @@ impl<R: RealElement> Solver<'_, R> {
         Ok(Block { values: merge.values, sides: [right, left] })
     }
 
+    fn merge(&mut self, diagonal: &[f64], z: Vec<f64>, zero_row: Option<usize>) -> Result<Merge> {
+        Merge::new(diagonal, z, zero_row, Self::TOLERANCE, |equation, z| match &mut self.vectors {
+            Some(Vectors { multiplier, leaf, .. }) if multiplier.merges() && z.len() > *leaf => multiplier.solve(equation, z),
+            _ => Ok(equation.solve(z)),
+        })
+    }
+
     /// One side's vectors: those of the `parts`, along a diagonal, times the merge's.
     fn multiply(
         &mut self,
@@ -156,7 +216,7 @@ impl<R: RealElement> Solver<'_, R> {
     ) -> Result<Rows> {
         parts.retain(|part| part.order > 0);
         let order = parts.iter().map(|part| part.order).sum();
-        let is_whole = depth > 0 && self.vectors.as_ref().is_some_and(|it| order <= it.leaf);
+        let is_whole = depth > 0 && order <= self.leaf;
         let is_step = self.vectors.is_some() && !is_whole;
         let (mut followed, mut at) = (Vec::new(), 0);
         for part in &parts {
@@ -176,6 +236,13 @@ impl<R: RealElement> Solver<'_, R> {
             None if followed.is_empty() => 0..0,
             _ => 0..order,
         };
+        let sizes = || parts.iter().map(|part| (part.order, !is_identity(part))).collect();
+        let step = || Step { side, depth, start, parts: sizes() };
+        if let Some(vectors) = self.vectors.as_mut().filter(|it| is_step && it.multiplier.merges()) {
+            let ends = &[0, order - 1][..followed.len()];
+            let rows = vectors.multiplier.take_merge(step(), merge, columns, ends)?;
+            return Ok(Rows { order, rows, is_whole });
+        }
 
         let mut factor = zeroed_vec::<R>(if is_step { columns.len() * order } else { 0 })?;
         let mut products = vec![0.0; columns.len() * followed.len()];
@@ -193,8 +260,7 @@ impl<R: RealElement> Solver<'_, R> {
                 .for_each(|(to, &(at, row))| *to = dot(row, &vector[at..at + row.len()]));
         });
         if let Some(vectors) = self.vectors.as_mut().filter(|_| is_step) {
-            let parts = parts.iter().map(|part| (part.order, !is_identity(part))).collect();
-            (vectors.take)(Step { side, depth, start, parts, factor })?;
+            vectors.multiplier.take(step(), &factor)?;
         }
         let row = |index| products.iter().skip(index).step_by(followed.len()).copied().collect();
         Ok(Rows { order, rows: (0..followed.len()).map(row).collect(), is_whole })
@@ -209,9 +275,9 @@ impl<R: RealElement> Solver<'_, R> {
     ) -> Result<()> {
         let column =
             |index| block.rows.iter().map(move |row: &Vec<f64>| R::narrow(Into::into(row[index])));
-        let factor = (0..block.order).flat_map(column).collect();
-        let step = Step { side, depth, start, parts: vec![(block.order, false)], factor };
-        self.vectors.as_mut().map_or(Ok(()), |vectors| (vectors.take)(step))
+        let factor = Vec::from_iter((0..block.order).flat_map(column));
+        let step = Step { side, depth, start, parts: vec![(block.order, false)] };
+        self.vectors.as_mut().map_or(Ok(()), |vectors| vectors.multiplier.take(step, &factor))
     }
 }
 

@@ -5,6 +5,8 @@
 
 use std::array;
 
+use super::threads::for_each;
+
 /// Far more than any root takes, since each step stays inside a shrinking bracket.
 const MOST_STEPS: usize = 400;
 /// Sums are kept in this many parts, which the compiler can vectorise.
@@ -21,8 +23,8 @@ pub struct Equation {
 
 #[derive(Clone, Copy, Default)]
 pub struct Root {
-    origin: f64,
-    offset: f64,
+    pub origin: f64,
+    pub offset: f64,
 }
 
 impl Equation {
@@ -40,6 +42,15 @@ impl Equation {
         origin
             + offset
                 / if self.is_squared { origin + (origin * origin + offset).sqrt() } else { 1.0 }
+    }
+
+    /// The roots. `z` is corrected.
+    pub fn solve(&self, z: &mut [f64]) -> Vec<Root> {
+        let count = z.len();
+        let mut roots = vec![Root::default(); count];
+        for_each(roots.iter_mut(), 4 * count, |index, root| *root = self.root(index));
+        for_each(z.iter_mut(), count, |index, z| *z = self.corrected(index, &roots).copysign(*z));
+        roots
     }
 
     /// The sum of the terms of some poles, and its derivative.
@@ -63,7 +74,7 @@ impl Equation {
     }
 
     /// The root between pole `index` and the next, or past the last.
-    pub fn root(&self, index: usize) -> Root {
+    fn root(&self, index: usize) -> Root {
         let (poles, weights) = (self.poles.split_at(index + 1), self.weights.split_at(index + 1));
         let (lower, upper) = (self.poles[index], poles.1.first().copied());
         let width = upper.map_or_else(|| self.weights.iter().sum(), |upper| self.gap(upper, lower));
@@ -107,7 +118,7 @@ impl Equation {
     }
 
     /// The size of z's element `index` for which all the `roots` are exact.
-    pub fn corrected(&self, index: usize, roots: &[Root]) -> f64 {
+    fn corrected(&self, index: usize, roots: &[Root]) -> f64 {
         let (pole, last) = (self.poles[index], roots.len() - 1);
         // Each root is paired with the pole on its far side, so no ratio is far from 1.
         let product = |roots: &[Root], poles: &[f64]| {

@@ -9,6 +9,7 @@ use std::thread;
 use std::time::Duration;
 
 use super::queue::RawQueue;
+use super::spares::Spares;
 use super::{Event, lock};
 use crate::capabilities::Device;
 use crate::error::{Error, Result};
@@ -28,6 +29,7 @@ pub struct Backlog {
     commands: AtomicUsize,
     dropped_bytes: Arc<AtomicUsize>,
     most_dropped_bytes: usize,
+    pub(super) spares: Arc<Spares>,
 }
 
 /// Adds a buffer's size to its queue's count when the buffer is dropped.
@@ -53,6 +55,7 @@ impl Backlog {
             commands: AtomicUsize::new(0),
             dropped_bytes: Arc::default(),
             most_dropped_bytes: most.min(device.memory / 32).try_into().unwrap_or(usize::MAX),
+            spares: Arc::new(Spares::new(device, is_shared)),
         }
     }
 
@@ -123,6 +126,7 @@ impl Backlog {
         // PoCL frees a command's buffers a moment after it has reported the command complete.
         for pause in [Duration::ZERO, Duration::from_millis(10)] {
             let Err(Error::TooLarge { .. }) = result else { break };
+            self.spares.release();
             self.drain();
             thread::sleep(pause);
             result = call();

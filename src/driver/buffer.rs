@@ -3,6 +3,7 @@
 use std::ffi::c_void;
 use std::ops::Range;
 use std::ptr;
+use std::sync::Arc;
 
 use opencl3::command_queue as cl;
 use opencl3::error_codes::{CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_RESOURCES};
@@ -11,6 +12,7 @@ use opencl3::types::{CL_BLOCKING, cl_map_flags, cl_mem_flags};
 
 use super::backlog::Allocation;
 use super::queue::RawQueue;
+use super::spares::Spares;
 use super::write_only::WriteOnly;
 use super::{Event, Queue, failed, handle};
 use crate::error::{Error, Result};
@@ -36,6 +38,8 @@ pub struct Buffer {
     /// Only an application's buffer can be.
     pub(super) write_only: Option<Box<WriteOnly>>,
     pub(super) allocation: Option<Allocation>,
+    /// Where it goes when it is dropped.
+    pub(super) home: Option<Arc<Spares>>,
 }
 
 impl Buffer {
@@ -86,7 +90,7 @@ impl Queue {
         let attempt = || create().map_err(as_memory).map_err(failed("clCreateBuffer"));
         let raw = RawBuffer(self.backlog.retrying(attempt)?);
         let aligned = host.addr().is_multiple_of(16);
-        Ok(Buffer { raw, bytes, aligned, write_only: None, allocation: None })
+        Ok(Buffer { raw, bytes, aligned, write_only: None, allocation: None, home: None })
     }
 
     /// Waits for all earlier work, and maps a whole buffer into the host's memory.

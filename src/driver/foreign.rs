@@ -94,7 +94,7 @@ impl Queue {
         let (aligned, write_only) =
             (host % 16 == 0, (flags & mem::CL_MEM_WRITE_ONLY != 0).then(Box::default));
         let buffer =
-            Buffer { raw: RawBuffer(buffer), bytes, aligned, write_only, allocation: None };
+            Buffer { raw: RawBuffer(buffer), bytes, aligned, write_only, allocation: None, home: None };
         Ok((buffer, flags & mem::CL_MEM_READ_ONLY == 0))
     }
 

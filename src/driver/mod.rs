@@ -16,6 +16,7 @@ mod process_state;
 mod program;
 mod queue;
 mod rectangle;
+mod spares;
 mod write_only;
 
 pub use buffer::Buffer;

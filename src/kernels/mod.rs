@@ -5,6 +5,7 @@ pub mod gemm;
 pub mod level1;
 pub mod level2;
 pub mod level3;
+pub mod mail;
 mod plan;
 mod planner;
 pub mod solvers;
@@ -41,4 +42,8 @@ impl KernelSpec {
             Self::Solver(spec) => spec.generate(),
         }
     }
+}
+
+pub fn knob(name: &str, default: usize) -> usize {
+    std::env::var(name).map_or(default, |it| it.parse().unwrap())
 }

@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::gemm::{Choice, Family};
+use super::mail::Mailbox;
 use super::solvers::Blocking;
 use super::{KernelSpec, Launch, Plan};
 use crate::capabilities::Device;
@@ -69,6 +70,9 @@ pub struct Planner<'a> {
     /// What the products inside a routine may be lowered to. It is IEEE unless the caller says so.
     pub precision: Precision,
     pub blocking: Blocking,
+    /// Whether kernels may rest on what only one vendor's hardware does.
+    pub vendor_kernels: bool,
+    pub(super) mailbox: Option<Mailbox>,
     scratch_left: usize,
     scratch_in_use: usize,
     pub(super) plan: Plan,
@@ -89,6 +93,8 @@ impl<'a> Planner<'a> {
             aligned: true,
             precision: Precision::Ieee,
             blocking: Blocking::default(),
+            vendor_kernels: true,
+            mailbox: None,
             scratch_left: scratch_limit / WIDEST_LOAD * WIDEST_LOAD,
             scratch_in_use: 0,
             plan: Plan::default(),

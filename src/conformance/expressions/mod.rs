@@ -26,7 +26,7 @@ fn contexts() -> [&'static Context; 2] {
         // Oclgrind's own form is the GPU's.
         let is_serial = Some(is_simulated() && CONTEXT.device().kind != DeviceKind::Cpu);
         let context = Context::builder().scratch_limit(2000).build().unwrap();
-        context.with_blocking(Blocking { leaf: None, work_items: Some(16), is_serial })
+        context.with_blocking(Blocking { work_items: Some(16), is_serial, ..Blocking::default() })
     });
     [&CONTEXT, &OTHER]
 }

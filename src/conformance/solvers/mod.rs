@@ -18,21 +18,24 @@ use super::{CONTEXT, is_refused, is_simulated};
 use crate::capabilities::DeviceKind;
 use crate::context::Context;
 use crate::element::{BlasElement, ElementType};
+use crate::kernels::mail::Waiting;
 use crate::kernels::solvers::Blocking;
 
 /// Runs `check` with each way of blocking that the device is tested in.
 fn in_each_context<T: BlasElement>(check: impl Fn(&Context, &mut Rng)) {
-    fn with(is_serial: bool, leaf: Option<usize>) -> Context {
+    fn with(is_serial: bool, leaf: Option<usize>, waiting: Option<Waiting>) -> Context {
         let is_serial = Some(is_serial && CONTEXT.device().kind != DeviceKind::Gpu);
-        let blocking = Blocking { leaf, work_items: Some(32), is_serial };
-        let builder = Context::builder();
+        let blocking = Blocking { leaf, work_items: Some(32), is_serial, waiting };
+        let builder = Context::builder().vendor_kernels(waiting.is_some());
         let builder = if leaf.is_some() { builder.scratch_limit(20_000) } else { builder };
         builder.build().unwrap().with_blocking(blocking)
     }
     static SERIAL: LazyLock<[Context; 2]> =
-        LazyLock::new(|| [None, Some(3)].map(|it| with(true, it)));
+        LazyLock::new(|| [None, Some(3)].map(|it| with(true, it, None)));
     static PARALLEL: LazyLock<[Context; 2]> =
-        LazyLock::new(|| [None, Some(3)].map(|it| with(false, it)));
+        LazyLock::new(|| [None, Some(3)].map(|it| with(false, it, None)));
+    static WAITING: LazyLock<Vec<Context>> =
+        LazyLock::new(|| Vec::from_iter(waits().into_iter().map(|it| with(false, Some(3), Some(it)))));
     if is_refused(T::TYPE) {
         return;
     }
@@ -44,11 +47,27 @@ fn in_each_context<T: BlasElement>(check: impl Fn(&Context, &mut Rng)) {
     }
     if is_sample {
         contexts.extend(&*PARALLEL);
+        if std::env::var("ONLYW").is_ok() { contexts.clear() }
+        contexts.extend(&*WAITING);
         contexts.extend(is_simulated().then(|| &SERIAL[0]));
     }
     for (index, context) in contexts.into_iter().enumerate() {
         println!("context {index}");
         check(context, &mut Rng::with_seed(index as u64));
+    }
+}
+
+/// The ways in which this device can run the kernels whose work-groups wait for each other.
+fn waits() -> Vec<Waiting> {
+    let waiting = |most_groups, looks_at_roll_call| Waiting { most_groups, looks_at_roll_call };
+    // With no patience, a roll call fails and one group does the work.
+    let several = vec![waiting(8, i32::MAX), waiting(8, 0)];
+    match is_simulated() {
+        // Oclgrind looks for races on one thread, and would take every letter for one.
+        true if std::env::var_os("OCLGRIND_DATA_RACES").is_some() => vec![waiting(1, 0)],
+        true => several,
+        false if CONTEXT.device().compute_capability >= Some((8, 0)) => several,
+        false => Vec::new(),
     }
 }
 

@@ -21,6 +21,7 @@ pub enum Spec {
     Collect(Shape),
     Substitute(Shape),
     SolveStep(Shape),
+    SolveChain(Shape),
     Update(Shape),
 }
 
@@ -36,7 +37,8 @@ impl Spec {
             Self::Tiles(shape) => product::tiles_source(shape),
             Self::Collect(shape) => product::collect_source(shape),
             Self::Substitute(shape) => triangular::source(shape),
-            Self::SolveStep(shape) => dense_solve::source(shape),
+            Self::SolveStep(shape) => dense_solve::step_source(shape),
+            Self::SolveChain(shape) => dense_solve::chain_source(shape),
             Self::Update(shape) => update::source(shape),
         }
     }

@@ -6,7 +6,7 @@
 use num_complex::Complex64;
 
 use super::chase::Chase;
-use super::panel::Panel;
+use super::panel::{Method, Panel};
 use super::qr::Reflectors;
 use crate::divide_and_conquer::LEFT;
 use crate::kernels::level1::Map;
@@ -17,7 +17,7 @@ use crate::problem::{Operand, Triangle};
 const ZERO: Complex64 = Complex64::ZERO;
 const ONE: Complex64 = Complex64::ONE;
 
-/// `A = Q T Qᴴ` with a tridiagonal T, from the lower triangle. Or else `A = U B Wᵀ` with an upper
+/// `A = Q T Qᴴ` with a tridiagonal T, from both triangles. Or else `A = U B Wᵀ` with an upper
 /// bidiagonal B, for one matrix with no more columns than rows.
 #[derive(Clone, Copy, Debug)]
 pub struct Condensation {
@@ -50,6 +50,17 @@ impl Condensation {
 impl Planner<'_> {
     /// Sets the two rows of `diagonals` to the main diagonal and the one beside it.
     pub fn condense(&mut self, problem: &Condensation, diagonals: Operand) {
+        // One mailbox serves all the panels.
+        let a = problem.a.narrow(2, 0..problem.chase.band.min(problem.chase.order));
+        let first = Panel { element: problem.chase.element, a, record: a, status: a, first: 0 };
+        match self.held(Method::Qr, &first) {
+            Some(held) => self.with_mail_for(&held, &first, |planner| planner.reduce_to_band(problem)),
+            None => self.reduce_to_band(problem),
+        }
+        self.chase(&problem.chase, problem.with_lower_band(), problem.blocks, diagonals);
+    }
+
+    fn reduce_to_band(&mut self, problem: &Condensation) {
         let (Chase { order, band, is_hermitian, .. }, lower) =
             (problem.chase, problem.with_lower_band());
         for start in (0..order).step_by(band) {
@@ -71,7 +82,6 @@ impl Planner<'_> {
                 false => self.reflect_block(&q, true, rest.transposed()),
             }
         }
-        self.chase(&problem.chase, lower, problem.blocks, diagonals);
     }
 
     /// Turns one side's vectors of the two diagonals, in the top of `c`, into A's.
@@ -101,10 +111,13 @@ impl Planner<'_> {
         Reflectors { element, vectors: a.narrow(2, 0..rows.min(columns)), taus: record }
     }
 
-    /// `A = Qᴴ A Q = A - V Wᴴ - W Vᴴ` in the lower triangle. With `Q = I - Y Vᴴ`, W is `A Y - V Yᴴ A Y / 2`.
+    /// `A = Qᴴ A Q = A - V Wᴴ - W Vᴴ`. With `Q = I - Y Vᴴ`, W is `A Y - V Yᴴ A Y / 2`.
+    ///
+    /// A CPU keeps to the lower triangle. On a GPU, that would cost more in launches than it saves.
     fn reflect_both_sides(&mut self, q: &Reflectors, a: Operand) {
         let (element, [_, rows, count]) = (q.element, q.vectors.layout.shape);
-        let all = self.workspace(element, [1, 3 * count, rows]).transposed();
+        let all = self.workspace(element, [1, 3 * count, rows.next_multiple_of(8)]);
+        let all = all.narrow(2, 0..rows).transposed();
         // Y takes the place of the second V until W is known.
         let [v, w, y] = [0, 1, 2].map(|index| all.narrow(2, index * count..(index + 1) * count));
         let s = self.expand(q, v);
@@ -115,17 +128,13 @@ impl Planner<'_> {
             false,
             y.transposed(),
         );
-        let symmetry = if element.is_complex() { Symmetry::Hermitian } else { Symmetry::Symmetric };
-        let half = HalfMatrix { square: a, triangle: Triangle::Lower };
-        self.symm(&SymmetricProduct {
-            element,
-            symmetry,
-            alpha: ONE,
-            a: half,
-            b: y,
-            beta: ZERO,
-            c: w,
-        });
+        let triangle = self.solves_serially().then_some(Triangle::Lower);
+        if let Some(triangle) = triangle {
+            let (symmetry, a) = (Symmetry::new(element.is_complex()), HalfMatrix { square: a, triangle });
+            self.symm(&SymmetricProduct { element, symmetry, alpha: ONE, a, b: y, beta: ZERO, c: w });
+        } else {
+            self.multiply(element, (ONE, a, y), (ZERO, w), None);
+        }
         self.multiply(element, (ONE, y.adjoint(element), w), (ZERO, s), None);
         self.multiply(element, (-ONE / 2.0, v, s), (ONE, w), None);
         self.map(&Map::copy(element, v, y));
@@ -134,7 +143,7 @@ impl Planner<'_> {
             element,
             (-ONE, left, right.adjoint(element)),
             (ONE, a),
-            Some(Triangle::Lower.into()),
+            triangle.map(Into::into),
         );
     }
 }

@@ -6,7 +6,7 @@
 //! no row, so a GPU applies them as one batch, and they are stored side by side.
 
 use super::panel::Blocking;
-use super::program::{FUSED, Kind};
+use super::program::{FUSED, Kind, Spec};
 use super::qr::Reflectors;
 use crate::element::ElementType;
 use crate::kernels::level1::Map;
@@ -60,6 +60,15 @@ impl Planner<'_> {
         diagonals: Operand,
     ) {
         let Chase { element, order, band, is_hermitian } = *chase;
+        if let Some(kernel) = self.held_chase(chase) {
+            return self.with_mailbox(element, [1, 4 * (band + 1) * chase.places()], |planner| {
+                let operands = [a, diagonals, blocks.unwrap_or(diagonals)];
+                let launch = operands.iter().fold(kernel.launch(chase.places()), Launch::operand);
+                let launch = launch.value(order as i32).value(i32::from(is_hermitian));
+                let launch = planner.with_mail(launch.value(i32::from(blocks.is_some())), None);
+                planner.push(launch);
+            });
+        }
         let kernel = self.solver_kernel(Kind::Chase(band), element);
         self.scoped(|planner| {
             let room =
@@ -91,11 +100,28 @@ impl Planner<'_> {
         });
     }
 
+    /// The kernel that chases in one launch, if all of its groups can run at once.
+    fn held_chase(&self, chase: &Chase) -> Option<Spec> {
+        let kernel = Spec::new(Kind::HeldChase(chase.band), chase.element, 4 * chase.band);
+        // Any multiprocessor has the registers and the local memory for this many.
+        let each = if chase.element.size() > 8 { 2 } else { 4 };
+        let most = self.blocking.waiting.map_or(each * self.device.multiprocessors(), |it| it.most_groups);
+        (self.holds_in_registers() && chase.places() <= most && self.allows(kernel) && crate::kernels::knob("HCHASE", 1) == 1).then_some(kernel)
+    }
+
     /// `C = Q C`, where Q is the product of one side's `blocks`.
     pub(super) fn undo_chase(&mut self, chase: &Chase, blocks: Operand, c: Operand) {
-        match self.solves_serially() {
-            true => self.scoped(|planner| planner.undo_in_strips(chase, blocks, c)),
-            false => self.undo_in_waves(chase, blocks, c),
+        let (Chase { element, order, band, .. }, columns) = (*chase, c.layout.shape[2]);
+        let held = Spec::new(Kind::HeldUndoChase(band), element, 4 * band);
+        // A column of a block takes 128 registers at most.
+        if self.holds_in_registers() && 2 * band * element.size() <= 512 && self.allows(held) {
+            let launch = held.launch(columns.div_ceil(band)).operand(&blocks).operand(&c);
+            let conjugates = i32::from(blocks.layout.conjugate);
+            self.push(launch.value(order as i32).value(columns as i64).value(conjugates));
+        } else if self.solves_serially() {
+            self.scoped(|planner| planner.undo_in_strips(chase, blocks, c));
+        } else {
+            self.undo_in_waves(chase, blocks, c);
         }
     }
 

@@ -11,6 +11,9 @@ const ONE: Complex64 = Complex64::ONE;
 
 impl Planner<'_> {
     pub(super) fn cholesky(&mut self, panel: &Panel) {
+        if self.try_in_steps(Method::Cholesky, panel) {
+            return;
+        }
         // A = [L11 0; L21 L22] [L11 0; L21 L22]ᴴ
         let Some(Halves { left, rest, .. }) = self.factor_or_split(Method::Cholesky, panel) else {
             return;

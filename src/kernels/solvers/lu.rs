@@ -28,6 +28,9 @@ impl Panel {
 
 impl Planner<'_> {
     pub(super) fn lu(&mut self, panel: &Panel) {
+        if self.try_in_steps(Method::Lu, panel) {
+            return;
+        }
         // P [A11 A12; A21 A22] = [L11 0; L21 L22] [U11 U12; 0 U22]
         let Some(Halves { left, right, rest }) = self.factor_or_split(Method::Lu, panel) else {
             return;

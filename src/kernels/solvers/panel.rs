@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
+use super::held::Held;
 use super::program::{Kind, Spec};
 use crate::element::ElementType;
+use crate::kernels::mail::Waiting;
 use crate::kernels::{Item, Launch, Planner};
 use crate::problem::Operand;
 
@@ -27,6 +29,7 @@ pub struct Blocking {
     /// The most work-items in a group.
     pub work_items: Option<usize>,
     pub is_serial: Option<bool>,
+    pub waiting: Option<Waiting>,
 }
 
 /// The part of each matrix from its element `(first, first)` on.
@@ -73,7 +76,7 @@ impl Panel {
         Self { a, record, status, ..*self }
     }
 
-    fn launch(&self, kernel: Spec, groups: usize) -> Launch {
+    pub(super) fn launch(&self, kernel: Spec, groups: usize) -> Launch {
         let [matrices, rows, columns] = self.a.layout.shape;
         kernel
             .launch(groups)
@@ -94,14 +97,16 @@ impl Planner<'_> {
         if panel.a.layout.is_empty() {
             return None;
         }
+        let held = if method == Method::Qr { self.held_leaf(method, panel) } else { None };
         let (kind, leaf) = self.leaf(method, panel);
-        let leaf = leaf.min(self.blocking.leaf.unwrap_or(usize::MAX));
+        let leaf = held.map_or(leaf.min(self.blocking.leaf.unwrap_or(usize::MAX)), |it| it.columns);
         if columns > leaf {
             let half = (columns.div_ceil(leaf) / 2 * leaf).min(self.widest_step(method));
             return Some(panel.split(if columns > rows { rows } else { half }));
         }
         let kernel = self.solver_kernel(kind, panel.element);
         match kind {
+            _ if held.is_some() => self.factor_held(&held?, panel),
             Kind::Packed(_) => self.factor_packed(kernel, panel),
             Kind::Resident(_) => self.factor_resident(kernel, method, panel),
             _ => self.factor_spread(kernel, panel),
@@ -109,12 +114,21 @@ impl Planner<'_> {
         None
     }
 
+    /// The kernel that holds a panel's first columns, unless another takes them all in one launch.
+    pub(super) fn held_leaf(&self, method: Method, panel: &Panel) -> Option<Held> {
+        let held = self.held(method, panel).filter(|_| !panel.a.layout.is_empty())?;
+        let (kind, leaf) = self.leaf(method, panel);
+        let is_whole = kind == Kind::Resident(method) && leaf >= panel.a.layout.shape[2];
+        (!is_whole || self.prefers_held(&held, panel)).then_some(held)
+    }
+
     /// The most columns that are factored before the rest is updated.
     pub(super) fn widest_step(&self, method: Method) -> usize {
         match (self.blocking.leaf, method, self.solves_serially()) {
+            (Some(_), ..) if self.blocking.waiting.is_some() => 16,
             (Some(leaf), ..) => 2 * leaf,
             (_, Method::Qr, true) => 128,
-            (_, Method::Qr, false) => 256,
+            (_, Method::Qr, false) => crate::kernels::knob("QR_STEP", 256),
             (_, _, true) => 256,
             (_, _, false) => 1024,
         }

@@ -1,6 +1,8 @@
 //! The solvers' programs.
 
+use super::held::Holding;
 use super::panel::Method;
+use super::secular::Task;
 use crate::element::ElementType;
 use crate::kernels::{KernelSpec, Launch, Planner, Source, pieces};
 
@@ -18,6 +20,10 @@ pub enum Kind {
     Packed(Method),
     /// A panel in local memory.
     Resident(Method),
+    /// A panel in registers.
+    Held(Method, Holding),
+    /// The rest of the rows of a held panel of LU, which has this many columns.
+    LuRows(usize),
     /// One column of a panel in global memory.
     SpreadLu,
     SpreadQr,
@@ -31,6 +37,10 @@ pub enum Kind {
     Chase(usize),
     /// The way back, on a CPU.
     UndoChase(usize),
+    /// Both in one launch each, on a GPU.
+    HeldChase(usize),
+    HeldUndoChase(usize),
+    Secular(Task),
     /// Small matrices, up to this order.
     Jacobi(usize),
 }
@@ -68,6 +78,7 @@ impl Planner<'_> {
             Kind::Resident(_) => self.device.local_memory / (SHARE_BYTES + REDUCTION_BYTES),
             Kind::SpreadLu | Kind::SpreadQr => 256,
             Kind::Diagonal => 32,
+            Kind::Secular(_) => 64,
             Kind::Chase(band) => band,
             _ => 128,
         };
@@ -78,6 +89,17 @@ impl Planner<'_> {
 }
 
 impl Spec {
+    /// A GPU's kernel that has only one size.
+    pub(super) fn new(kind: Kind, element: ElementType, work_items: usize) -> Self {
+        Self { kind, element, work_items, width: 1 }
+    }
+
+    /// The most letters that the groups of one matrix send in a step.
+    pub(super) fn letters(self) -> usize {
+        let Kind::Held(method, holding) = self.kind else { return 0 };
+        holding.letters(method, self.element)
+    }
+
     /// A launch with no arguments yet.
     pub(super) fn launch(self, groups: usize) -> Launch {
         Launch::new(self, groups, self.work_items)
@@ -127,6 +149,10 @@ impl Spec {
             Kind::Resident(Method::Qr) => {
                 ("qr_resident", &[SOLVERS_HOUSEHOLDER, SOLVERS_QR_RESIDENT])
             }
+            Kind::Held(Method::Lu, _) => ("lu_held", &[SOLVERS_BIDS, SOLVERS_LU_HELD]),
+            Kind::Held(Method::Cholesky, _) => ("cholesky_held", &[SOLVERS_CHOLESKY_HELD]),
+            Kind::Held(Method::Qr, _) => ("qr_held", &[SOLVERS_HOUSEHOLDER, SOLVERS_QR_HELD]),
+            Kind::LuRows(_) => ("lu_rows", &[LOCAL_VECTORS, SOLVERS_LU_ROWS]),
             Kind::SpreadLu => ("lu_spread", &[SOLVERS_LU_SPREAD]),
             Kind::SpreadQr => ("qr_spread", &[SOLVERS_HOUSEHOLDER, SOLVERS_QR_SPREAD]),
             Kind::SwapRows if self.work_items == 1 => {
@@ -148,6 +174,11 @@ impl Spec {
             Kind::UndoChase(_) => {
                 ("undo_chase", &[PREFETCH, SOLVERS_CHASE_BLOCKS, SOLVERS_UNDO_CHASE])
             }
+            Kind::HeldChase(_) => {
+                ("chase_held", &[LOCAL_VECTORS, MAIL, SOLVERS_HOUSEHOLDER, SOLVERS_CHASE_BLOCKS, SOLVERS_CHASE_HELD])
+            }
+            Kind::HeldUndoChase(_) => ("undo_chase_held", &[LOCAL_VECTORS, SOLVERS_CHASE_BLOCKS, SOLVERS_UNDO_CHASE_HELD]),
+            Kind::Secular(_) => ("secular", &[SOLVERS_GROUP, SOLVERS_SECULAR]),
             Kind::Jacobi(_) => ("jacobi", &[SOLVERS_GROUP, SOLVERS_JACOBI]),
         };
         let mut source = self.start(family);
@@ -191,13 +222,28 @@ impl Spec {
                 .define("SHARE", self.share())
                 .piece(pieces::SOLVERS_PANEL)
                 .piece(pieces::SOLVERS_RESIDENT),
+            Kind::Held(_, holding) => source
+                .define("COLUMNS", holding.columns)
+                .define("ROWS", holding.rows)
+                .define("WARP", holding.warp)
+                .define("MOST_GROUPS", holding.most_groups)
+                .define("MOST_LETTERS", self.letters().max(1))
+                .piece(pieces::LOCAL_VECTORS)
+                .piece(pieces::MAIL)
+                .piece(pieces::SOLVERS_PANEL)
+                .piece(pieces::SOLVERS_HELD),
+            Kind::LuRows(columns) => source.define("COLUMNS", columns),
             Kind::SpreadLu | Kind::SpreadQr => source
                 .define("COLUMNS", self.columns())
                 .piece(pieces::SOLVERS_PANEL)
                 .piece(pieces::SOLVERS_GROUP)
                 .piece(pieces::SOLVERS_SPREAD),
             Kind::SwapRows => source.define("COLUMNS", self.columns()),
-            Kind::Chase(band) => source.define("BAND", band),
+            Kind::Chase(band) | Kind::HeldChase(band) | Kind::HeldUndoChase(band) => source.define("BAND", band),
+            Kind::Secular(task) => source
+                .flag("FINDS_ROOTS", task == Task::Roots)
+                .flag("CORRECTS_Z", task == Task::CorrectedZ)
+                .storage("output", if let Task::Vectors(output) = task { output } else { self.element }),
             Kind::UndoChase(band) => {
                 source.define("BAND", band).define("FUSED", FUSED).define("VECTORS", self.vectors())
             }

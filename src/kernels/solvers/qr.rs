@@ -44,6 +44,13 @@ impl Panel {
 
 impl Planner<'_> {
     pub(super) fn qr(&mut self, panel: &Panel) {
+        match self.held_leaf(Method::Qr, panel) {
+            Some(held) => self.with_mail_for(&held, panel, |planner| planner.qr_by_halves(panel)),
+            None => self.qr_by_halves(panel),
+        }
+    }
+
+    fn qr_by_halves(&mut self, panel: &Panel) {
         let Some(Halves { left, right, rest }) = self.factor_or_split(Method::Qr, panel) else {
             return;
         };

@@ -176,7 +176,7 @@ impl Case {
         let has_batches = match peer {
             Library::Openblas => false,
             Library::Clblast => !matches!(self.op, Op::Routine(_)),
-            Library::Cublas | Library::Cusolver | Library::Kilnblas => true,
+            _ => true,
         };
         self.shape.count > 1 && !has_batches
     }

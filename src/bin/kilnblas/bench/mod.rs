@@ -103,7 +103,7 @@ impl Bench<'_> {
             let ours = contestant::kilnblas(&self.context, routine, &mut our_copies, self.host);
             let mut entries = vec![(Library::Kilnblas, ours)];
             for (peer, copies) in self.peers.iter().zip(&mut peer_copies) {
-                if peer.library == Library::Cusolver && !case.is_solver() {
+                if peer.library.is_cusolver() && !case.is_solver() {
                     continue;
                 }
                 let entry = contestant::peer(peer, routine, copies, self.host).transpose();

@@ -10,13 +10,13 @@ use super::symbols::Symbols;
 use super::{cublas, locations};
 use crate::outcome::Outcome;
 
-pub fn open(device: &Device) -> Outcome<Peer> {
+pub fn open(device: &Device, library: Library) -> Outcome<Peer> {
     // The handle binds to the context that this makes current.
     let base = cublas::open(device)?;
     let companion = Some(Box::new(cublas::open(device)?));
     let symbols = Symbols::load(locations::cusolver())?;
     let description = format!("{}, with {}", symbols.path.display(), base.description);
-    let mut peer = Peer { library: Library::Cusolver, description, symbols, companion, ..base };
+    let mut peer = Peer { library, description, symbols, companion, ..base };
     let mut handle: *mut c_void = ptr::null_mut();
     // SAFETY: this is the prototype in cusolverDn.h.
     peer.status(unsafe { peer.call("cusolverDnCreate", &[&raw mut handle as usize]) }?)?;

@@ -16,9 +16,11 @@ pub fn load(
     [has_blas, has_solvers]: [bool; 2],
 ) -> Vec<Peer> {
     type Open = fn(&Device) -> Outcome<Peer>;
-    let candidates: [(Library, bool, Open); 4] = [
+    let candidates: [(Library, bool, Open); 6] = [
         (Library::Cublas, has_blas && cublas::suits(device), cublas::open),
-        (Library::Cusolver, has_solvers && cublas::suits(device), cusolver::open),
+        (Library::Cusolver, has_solvers && cublas::suits(device), |it| cusolver::open(it, Library::Cusolver)),
+        (Library::CusolverJacobi, false, |it| cusolver::open(it, Library::CusolverJacobi)),
+        (Library::CusolverPolar, false, |it| cusolver::open(it, Library::CusolverPolar)),
         (Library::Openblas, host || device.kind == DeviceKind::Cpu, openblas::open),
         (Library::Clblast, has_blas && !host, clblast::open),
     ];

@@ -31,9 +31,17 @@ pub enum Library {
     Clblast,
     Cublas,
     Cusolver,
+    /// cuSOLVER's SVD by Jacobi's method
+    CusolverJacobi,
+    /// cuSOLVER's SVD by the polar decomposition
+    CusolverPolar,
 }
 
 impl Library {
+    pub fn is_cusolver(self) -> bool {
+        matches!(self, Self::Cusolver | Self::CusolverJacobi | Self::CusolverPolar)
+    }
+
     /// Waits until this library's threads no longer take cores from the next one.
     pub fn let_threads_idle(self) {
         // OpenBLAS's threads spin for 2^28 cycles after a call.
@@ -82,20 +90,19 @@ impl Peer {
         unsafe { self.symbols.get(name) }
     }
 
-    /// Calls a function of at most 16 integers and pointers, each widened to a word.
+    /// Calls a function of at most 24 integers and pointers, each widened to a word.
     ///
     /// # Safety
     /// Those are the arguments of the function called `name`, which returns an `int` or nothing.
     pub unsafe fn call(&self, name: &str, words: &[usize]) -> Outcome<c_int> {
-        type W = usize;
-        type Function =
-            unsafe extern "C" fn(W, W, W, W, W, W, W, W, W, W, W, W, W, W, W, W) -> c_int;
-        let [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p] =
-            std::array::from_fn(|at| words.get(at).copied().unwrap_or(0));
-        // SAFETY: C's calling conventions let a function ignore the words after its own.
-        unsafe {
-            Ok(self.symbol::<Function>(name)?(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p))
+        macro_rules! with_words {
+            ($($word:ident)*) => {{
+                let [$($word),*] = std::array::from_fn(|at| words.get(at).copied().unwrap_or(0));
+                // SAFETY: C's calling conventions let a function ignore the words after its own.
+                unsafe { self.symbol::<unsafe extern "C" fn($($word: usize),*) -> c_int>(name)?($($word),*) }
+            }};
         }
+        Ok(with_words!(a b c d e f g h i j k l m n o p q r s t u v w x))
     }
 
     /// The routine for `T` in this library's spelling: `gemv` is `cblas_sgemv`, `CLBlastSgemv` or
@@ -108,8 +115,8 @@ impl Peer {
         let capital = letter.to_ascii_uppercase();
         let name = match self.library {
             Library::Clblast => format!("CLBlast{capital}{name}"),
-            Library::Cublas | Library::Cusolver => format!("cublas{capital}{name}_v2"),
             Library::Openblas | Library::Kilnblas => format!("cblas_{letter}{name}"),
+            _ => format!("cublas{capital}{name}_v2"),
         };
         // SAFETY: the caller vouches for the type.
         unsafe { self.symbol(&name) }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use kilnblas::{BlasElement, Context, Triangle, Vector};
 
 use super::problem::{Problem, Solver};
-use super::{cuda, lapack, residual, spectra};
+use super::{cuda, cuda_spectra, lapack, residual, spectra};
 use crate::bench::case::Case;
 use crate::bench::check::{Coverage, Sample, Verdict};
 use crate::bench::data::{Operand, Pool};
@@ -92,8 +92,8 @@ impl<T: Number + BlasElement> Routine<T> for Call<T> {
             Library::Openblas if self.problem.has_values() => {
                 spectra::in_lapack::<T>(self.problem, peer).map(Some)
             }
-            Library::Cusolver if self.problem.has_values() => {
-                spectra::in_cusolver::<T>(self.problem, peer)
+            library if library.is_cusolver() && self.problem.has_values() => {
+                cuda_spectra::prepare::<T>(self.problem, peer)
             }
             Library::Openblas => lapack::prepare::<T>(self.problem, peer).map(Some),
             Library::Cusolver => cuda::prepare::<T>(self.problem, peer),

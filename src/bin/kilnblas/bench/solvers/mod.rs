@@ -7,6 +7,7 @@
 
 mod call;
 mod cuda;
+mod cuda_spectra;
 mod lapack;
 mod problem;
 mod residual;

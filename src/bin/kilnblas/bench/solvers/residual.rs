@@ -186,10 +186,15 @@ fn spectral_error<T: Number>(
     if !values.is_sorted_by(|p, q| if is_eigh { p <= q } else { p >= q && *q >= 0.0 }) {
         return f64::INFINITY;
     }
-    let scaled = Vector::from_iter(vh.times(x).into_iter().zip(values).map(|(y, value)| y * value));
     let right = if is_eigh { a.mirrored_times(x) } else { a.times(x) };
     let losses = [u, vh].map(|q| distance(&q.adjoint().times(&q.times(x)), x));
-    let errors = losses.into_iter().chain([distance(&u.times(&scaled), &right) / a.gain()]);
+    let residual = |vh: Matrix<'_, T>| {
+        let scaled = Vector::from_iter(vh.times(x).into_iter().zip(&values).map(|(y, value)| y * value));
+        distance(&u.times(&scaled), &right) / a.gain()
+    };
+    // Some of cuSOLVER's methods give V itself.
+    let other = if is_eigh { vh } else { vh.adjoint() };
+    let errors = losses.into_iter().chain([residual(vh).min(residual(other))]);
     errors.map(f64::abs).max_by(f64::total_cmp).unwrap_or_default() / length(x)
 }
 

@@ -1,6 +1,6 @@
-//! The eigenproblem and the thin SVD, with vectors, in each library.
+//! The eigenproblem and the thin SVD, with vectors, in kilnblas and in LAPACK.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 use std::ffi::c_int;
 
 use kilnblas::{Batch, BlasElement, Context, Triangle, ViewMut};
@@ -50,13 +50,13 @@ fn store_values<T: BlasElement>(
 }
 
 /// The addresses of one matrix, its values, its U and its `Vᴴ`.
-fn places<T>(problem: &Problem, array: usize, matrix: usize) -> [usize; 4] {
+pub fn places<T>(problem: &Problem, array: usize, matrix: usize) -> [usize; 4] {
     let n = problem.columns;
     [0, n, n + 1, 2 * n + 1]
         .map(|left| array + problem.position([matrix, 0, left]) * size_of::<T>())
 }
 
-fn eigh_name<T: Number>() -> &'static str {
+pub fn eigh_name<T: Number>() -> &'static str {
     if T::TYPE.is_complex() { "heevd" } else { "syevd" }
 }
 
@@ -102,48 +102,4 @@ pub fn in_lapack<T: Number>(problem: Problem, peer: &Peer) -> Outcome<PeerCall<'
             peer.status(info)
         })
     }))
-}
-
-/// It has these two for single matrices only.
-pub fn in_cusolver<T: Number>(problem: Problem, peer: &Peer) -> Outcome<Option<PeerCall<'_>>> {
-    const WITH_VECTORS: usize = 1;
-    const LOWER: usize = 0;
-    const THIN: usize = b'S' as usize;
-    let Problem { solver, count, rows: m, columns: n, .. } = problem;
-    let letter = T::LETTER.ok_or("cuSOLVER has no half precision")?.to_ascii_uppercase();
-    let (name, arrays) =
-        (if solver == Solver::Eigh { eigh_name::<T>() } else { "gesvd" }, OnceCell::new());
-    let run: PeerCall<'_> = Box::new(move |operands| {
-        let [a, values, u, vh] = places::<T>(&problem, operands[0] as usize, 0);
-        let call = |suffix: &str, words: &[usize]| {
-            let words = [&[peer.handle as usize], words].concat();
-            // SAFETY: each list below follows the prototype, and the arrays are on the device.
-            peer.status(unsafe { peer.call(&format!("cusolverDn{letter}{name}{suffix}"), &words) }?)
-        };
-        // Only the first call, which is never timed, allocates.
-        if arrays.get().is_none() {
-            let mut length: c_int = 0;
-            let answer = &raw mut length as usize;
-            match solver {
-                Solver::Eigh => {
-                    call("_bufferSize", &[WITH_VECTORS, LOWER, n, a, m, values, answer])
-                }
-                _ => call("_bufferSize", &[m, n, answer]),
-            }?;
-            _ = arrays.set((
-                peer.upload(&zeros::<T>(length as usize)?)?,
-                length as usize,
-                peer.upload(&[0 as c_int])?,
-            ));
-        }
-        let (work, length, status) = arrays.get().ok_or("no workspace")?;
-        let [work, status] = [work, status].map(|it| it.address() as usize);
-        match solver {
-            Solver::Eigh => {
-                call("", &[WITH_VECTORS, LOWER, n, a, m, values, work, *length, status])
-            }
-            _ => call("", &[THIN, THIN, m, n, a, m, values, u, m, vh, m, work, *length, 0, status]),
-        }
-    });
-    Ok((count == 1).then_some(run))
 }

@@ -1,0 +1,177 @@
+//! Panels that stay in a GPU's registers: `cl/solvers/held.cl`.
+
+use super::panel::{Method, Panel};
+use super::program::{Kind, Spec};
+use crate::element::ElementType;
+use crate::kernels::{Planner, knob};
+
+/// Each group reads every other's letters, so more would take longer than a launch for each column.
+const MOST_GROUPS: usize = 32;
+/// A batch of lower matrices leaves most of a warp idle.
+const FEWEST_ROWS: usize = 17;
+
+/// How a panel is shared out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Holding {
+    pub columns: usize,
+    /// The rows of which each work-item holds something.
+    pub rows: usize,
+    /// How many groups may wait for each other.
+    pub most_groups: usize,
+    /// The work-items that compare their registers directly.
+    pub warp: usize,
+}
+
+/// A kernel that can hold a panel, with the groups that it needs for each matrix.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Held {
+    kernel: Spec,
+    holding: Holding,
+    pub columns: usize,
+    groups: usize,
+}
+
+impl Held {
+    /// The same kernel, for a panel that is no taller.
+    pub(super) fn for_rows(self, method: Method, rows: usize) -> Self {
+        Self { groups: self.holding.groups(method, self.kernel.work_items, rows), ..self }
+    }
+}
+
+impl Holding {
+    fn groups(&self, method: Method, work_items: usize, rows: usize) -> usize {
+        match method {
+            Method::Lu => rows.div_ceil(work_items * self.rows),
+            Method::Qr => rows.div_ceil(work_items / self.columns * self.rows),
+            Method::Cholesky if rows <= self.columns => 1,
+            Method::Cholesky => (rows - self.columns).div_ceil(work_items - self.columns),
+        }
+    }
+
+    /// The letters of one step.
+    pub(super) fn letters(&self, method: Method, element: ElementType) -> usize {
+        match method {
+            Method::Lu => self.most_groups * (self.columns + 16 / element.size()),
+            Method::Qr => self.most_groups * (self.columns + 1) + self.columns,
+            Method::Cholesky => 0,
+        }
+    }
+}
+
+impl Planner<'_> {
+    pub(super) fn holds_in_registers(&self) -> bool {
+        self.cooperates() && !self.solves_serially()
+    }
+
+    /// The kernel for the first columns of a panel, if the device has one that is tall enough.
+    pub(super) fn held(&self, method: Method, panel: &Panel) -> Option<Held> {
+        let ([matrices, rows, _], element) = (panel.a.layout.shape, panel.element);
+        if !self.holds_in_registers() || matrices >= 1 << 22 || knob("HELD", 1) == 0 {
+            return None;
+        }
+        let (work_items, holding) = self.holding(method, element, [matrices, rows]);
+        let groups = holding.groups(method, work_items, rows);
+        let is_resident = groups <= holding.most_groups
+            && (matrices * groups <= self.device.multiprocessors() || self.blocking.waiting.is_some());
+        let kernel = Spec::new(Kind::Held(method, holding), element, work_items);
+        let fits = work_items <= self.device.max_work_group && self.allows(kernel);
+        (fits && (groups == 1 || is_resident || method == Method::Cholesky))
+            .then_some(Held { kernel, holding, columns: holding.columns, groups })
+    }
+
+    /// The size of a group, and what it holds.
+    fn holding(&self, method: Method, element: ElementType, [matrices, rows]: [usize; 2]) -> (usize, Holding) {
+        let warp = if self.device.compute_capability >= Some((8, 0)) { 32 } else { 1 };
+        let holding = |columns, rows, most_groups| Holding { columns, rows, most_groups, warp };
+        if let Some(waiting) = self.blocking.waiting {
+            return (32, holding(8, if method == Method::Qr { 8 } else { 1 }, waiting.most_groups));
+        }
+        // 64 registers.
+        let run = (256 / element.size()).min(32);
+        let is_large_batch = matrices > self.device.multiprocessors();
+        let small = [32, 128].into_iter().find(|&height| is_large_batch && rows <= height);
+        match (method, small) {
+            (Method::Cholesky, Some(32)) => (32, holding(32, 1, 1)),
+            (Method::Cholesky, _) => (knob("CH_T", 128), holding(knob("CH_W", 2 * run), 1, 1)),
+            (Method::Lu, Some(height)) => (height, holding(run, 1, 1)),
+            (Method::Qr, Some(height)) => (height, holding(run, run, 1)),
+            (Method::Lu, None) => {
+                let (t, r) = (knob("LU_T", 256), knob("LU_R", 2));
+                let (t, r) = if rows > t * r && rows <= knob("LU_T2", t) * knob("LU_R2", r) * MOST_GROUPS { (knob("LU_T2", t), knob("LU_R2", r)) } else { (t, r) };
+                (t, holding(knob("LU_W", run), r, MOST_GROUPS))
+            }
+            (Method::Qr, None) => (knob("QR_T", 512), holding(32, knob("QR_R", run), MOST_GROUPS)),
+        }
+    }
+
+    /// Whether a panel that local memory could take whole is better held.
+    pub(super) fn prefers_held(&self, held: &Held, panel: &Panel) -> bool {
+        let [_, rows, columns] = panel.a.layout.shape;
+        (columns <= held.columns || self.blocking.waiting.is_some() || knob("PREFER", 0) == 1) && (rows >= knob("FEWEST", FEWEST_ROWS) || self.blocking.waiting.is_some())
+    }
+
+    /// Runs `step` with the mailbox that `held` needs, which then serves all lower panels too.
+    pub(super) fn with_mail_for(&mut self, held: &Held, panel: &Panel, step: impl FnOnce(&mut Self)) {
+        match held.groups {
+            1 => step(self),
+            _ => self.with_mailbox(panel.element, [panel.a.layout.shape[0], 2 * held.kernel.letters()], step),
+        }
+    }
+
+    pub(super) fn factor_held(&mut self, held: &Held, panel: &Panel) {
+        self.with_mail_for(held, panel, |planner| {
+            let launch = panel.launch(held.kernel, panel.a.layout.shape[0] * held.groups);
+            let stand_in = (held.groups == 1).then_some(panel.status);
+            let launch = planner.with_mail(launch.value(held.groups as i32), stand_in);
+            planner.push(launch);
+        });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::capabilities::Device;
+    use crate::kernels::gemm::{Choice, Family};
+    use crate::kernels::solvers::Factors;
+    use crate::kernels::{Plan, RuledOut};
+    use crate::layout::Layout;
+    use crate::problem::{Operand, Slot};
+
+    fn plan(device: &Device, vendor_kernels: bool, ruled_out: &RuledOut, method: Method, element: ElementType, shape: [usize; 3]) -> Plan {
+        let [a, record, status] = [shape, [shape[0], 1, shape[2]], [shape[0], 1, 1]]
+            .map(|shape| Operand { slot: Slot::Operand(0), layout: Layout::row_major(shape).unwrap() });
+        let (choice, stored) = (Choice::from(Family::PLAIN), Panel { element, a, record, status, first: 0 });
+        let mut planner = Planner::new(device, &choice, ruled_out, 1 << 28);
+        planner.vendor_kernels = vendor_kernels;
+        planner.plan(|planner| planner.factor(&Factors { method, stored }))
+    }
+
+    #[test]
+    fn groups_wait_for_each_other_only_where_that_is_known_to_be_safe() {
+        let (hopper, none) = (Device::simulated_hopper(), RuledOut::new());
+        for method in [Method::Lu, Method::Cholesky, Method::Qr] {
+            let held = |device: &Device, vendor_kernels, ruled_out: &RuledOut, shape| {
+                let launches = plan(device, vendor_kernels, ruled_out, method, ElementType::F64, shape).launches;
+                Vec::from_iter(launches.into_iter().filter(|it| it.spec.generate().name.contains("held")))
+            };
+            let shape = [1, 700, 700];
+            let usual = held(&hopper, true, &none, shape);
+            assert!(usual[0].groups > 1, "{method:?}");
+            assert!(held(&hopper, false, &none, shape).is_empty());
+            assert!(held(&Device::simulated_gpu(), true, &none, shape).is_empty());
+            let refused = RuledOut::from_iter(usual.into_iter().map(|it| (it.spec, 1)));
+            assert!(held(&hopper, true, &refused, shape).is_empty());
+            // More groups than multiprocessors might not all run at once.
+            let crowded = held(&hopper, true, &none, [100, 700, 700]);
+            assert!(method == Method::Cholesky || crowded.iter().all(|it| it.groups == 100));
+        }
+    }
+    #[test]
+    fn dump() {
+        for method in [Method::Lu, Method::Cholesky, Method::Qr] { for e in [ElementType::F64, ElementType::C64, ElementType::F32] {
+            for l in plan(&Device::simulated_hopper(), true, &RuledOut::new(), method, e, [1, 700, 700]).launches { let s = l.spec.generate(); std::fs::write(format!("/tmp/dump/{}.cl", s.name), s.text).unwrap(); }
+        } }
+        for k in [Kind::HeldChase(32), Kind::HeldUndoChase(32)] { let s = Spec::new(k, ElementType::F64, 128).generate(); std::fs::write(format!("/tmp/dump/{}.cl", s.name), s.text).unwrap(); }
+    }
+}

@@ -8,7 +8,7 @@
 #define WORDS ((int)sizeof(Number) / 4)
 // The words before the letters: one cache line, for the counters.
 #define COUNTER_WORDS 16
-#define STEPS_PER_LAUNCH 64
+#define STEPS_PER_LAUNCH 256
 
 // TICKETS counts the groups that have come by, and the last one clears it.
 enum { ROLL, TICKETS };
@@ -33,52 +33,68 @@ INLINE Mail open_mail(global ulong* mailbox, uint serial, int2 patience) {
 
 INLINE uint tag_of(const Mail* mail, int step) { return mail->serial * STEPS_PER_LAUNCH + step + 1; }
 
-INLINE void post(const Mail* mail, long place, int step, Number x) {
+// One access moves up to two words.
+#if NUMBER_BYTES == 4
+#define WORDS_AT_ONCE 1
+typedef ulong Access;
+#else
+#define WORDS_AT_ONCE 2
+typedef ulong2 Access;
+#endif
+
+typedef union {
+    ulong words[WORDS];
+    Access accesses[WORDS / WORDS_AT_ONCE];
+} Letter;
+
+#define EACH_ACCESS UNROLL for (int i = 0; i < WORDS / WORDS_AT_ONCE; i++)
+#define ACCESS(place) ((volatile global Access*)(mail->letters + (place) * WORDS))[i]
+
+INLINE void post(const Mail* mail, int place, int step, Number x) {
     Contents contents = {x};
-    UNROLL for (int w = 0; w < WORDS; w++) mail->letters[place * WORDS + w] = upsample(tag_of(mail, step), contents.words[w]);
+    Letter letter;
+    UNROLL for (int w = 0; w < WORDS; w++) letter.words[w] = upsample(tag_of(mail, step), contents.words[w]);
+    EACH_ACCESS ACCESS(place) = letter.accesses[i];
 }
 
-// Sets `x` to what lies at a place, or to NaN if that is not the step's letter yet.
-INLINE bool look(const Mail* mail, long place, int step, Number* x) {
+INLINE Letter look(const Mail* mail, int place) {
+    Letter letter;
+    EACH_ACCESS letter.accesses[i] = ACCESS(place);
+    return letter;
+}
+
+// Sets `x` to a letter's contents, or to NaN if it is not of that step.
+INLINE bool read_letter(const Mail* mail, Letter letter, int step, Number* x) {
     Contents contents;
     bool has_come = true;
     UNROLL for (int w = 0; w < WORDS; w++) {
-        ulong word = mail->letters[place * WORDS + w];
-        contents.words[w] = word;
-        has_come &= (uint)(word >> 32) == tag_of(mail, step);
+        contents.words[w] = letter.words[w];
+        has_come &= (uint)(letter.words[w] >> 32) == tag_of(mail, step);
     }
     *x = has_come ? contents.number : (Number)(NAN);
     return has_come;
 }
 
-INLINE Number await(Mail* mail, long place, int step) {
+INLINE Number await(Mail* mail, int place, int step) {
     Number x;
-    while (!look(mail, place, step, &x) && mail->patience > 0) mail->patience--;
+    while (!read_letter(mail, look(mail, place), step, &x) && mail->patience > 0) mail->patience--;
     return x;
 }
 
-#ifdef MOST_LETTERS
-#define LETTERS_EACH ((MOST_LETTERS + WORK_ITEMS - 1) / WORK_ITEMS)
-
-// The whole group awaits `count` letters, from `place` on. A work-item asks for all of its own at once.
-INLINE void await_all(Mail* mail, int place, int count, int step, local Number* to) {
-    // A CPU runs the work-items one after another, and must first let each of them post.
-    barrier(CLK_LOCAL_MEM_FENCE);
-    int id = get_local_id(0);
-    Number x[LETTERS_EACH];
-    for (;; mail->patience--) {
-        bool have_come = true;
-        UNROLL for (int i = 0; i < LETTERS_EACH; i++) {
-            if (i * WORK_ITEMS + id < count) have_come &= look(mail, place + i * WORK_ITEMS + id, step, &x[i]);
-        }
-        if (have_come || mail->patience <= 0) break;
+// Awaits the letters at `place + i * spacing` below `end`, for i below `most`, asking for all at once.
+// The rest of `x` is zero.
+#define AWAIT_SEVERAL(mail, x, most, place, spacing, end, step) \
+    for (bool have_come = false; !have_come; have_come |= (mail)->patience <= 0, (mail)->patience -= !have_come) { \
+        Letter letters[most]; \
+        UNROLL for (int n = 0; n < (most); n++) { \
+            if ((place) + n * (spacing) < (end)) letters[n] = look(mail, (place) + n * (spacing)); \
+        } \
+        have_come = true; \
+        UNROLL for (int n = 0; n < (most); n++) { \
+            x[n] = 0; \
+            if ((place) + n * (spacing) < (end)) have_come &= read_letter(mail, letters[n], step, &x[n]); \
+        } \
     }
-    UNROLL for (int i = 0; i < LETTERS_EACH; i++) {
-        if (i * WORK_ITEMS + id < count) to[i * WORK_ITEMS + id] = x[i];
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-}
-#endif
 
 typedef enum { TOGETHER, ALONE, EXCUSED } Duty;
 
@@ -86,7 +102,7 @@ typedef enum { TOGETHER, ALONE, EXCUSED } Duty;
 // come, the first to tire of waiting must do the whole task alone. One work-item of each group calls it.
 INLINE Duty call_roll(const Mail* mail, int groups) {
     // Each launch counts from above all earlier ones.
-    uint none = mail->serial << 8, all = none + groups, closed = none + 128;
+    uint none = mail->serial << 9, all = none + groups, closed = none + 256;
     volatile global uint* roll = mail->counters + ROLL;
     atomic_max(roll, none);
     uint present = atomic_inc(roll) + 1;

@@ -99,3 +99,13 @@ INLINE LANES HERE(of_row)(Tile band, Team team, local Shared* shared, const Stat
     TOTAL total = HERE(across_lanes)(HERE(share)(band, team, known, ARGUMENTS));
     return HERE(across_items)(total, shared, team.member, team.size, 1).value;
 }
+
+// The same, of the packs that a team holds. Each member has those at multiples of `step` below `left`.
+INLINE LANES HERE(of_held_row)(const Inputs* in, int step, int left, Team team, local Shared* shared, const Statistics* known, PARAMETERS) {
+    TOTAL total = {OF(constant)(START)};
+    UNROLL for (int d = 0; d < DEPTH; d++) {
+        TOTAL term = {TERM(in[d], known, ARGUMENTS)};
+        if (d * step < left) total = HERE(combined)(total, term);
+    }
+    return HERE(across_items)(HERE(across_lanes)(total), shared, team.member, team.size, 1).value;
+}

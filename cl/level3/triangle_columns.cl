@@ -23,6 +23,9 @@ INLINE void add_column(Number* x, const local Number* column, int k, int order, 
 KERNEL(ORDER) ENTRY(TRIANGLE_PARAMETERS, int team) {
     // Each team's part holds a matrix by columns: B where it must be transposed, and L in between.
     local Number tile[ORDER * PITCH] __attribute__((aligned(16)));
+    local Reciprocal reciprocals[ORDER];
+    local int must_divide;
+    local Reciprocal* own_reciprocals = reciprocals + (get_local_id(0) & -team);
     int member = get_local_id(0) & (team - 1), teams = ORDER / team;
     local Number* part = tile + (get_local_id(0) & -team & -BLOCK);
     // Neighbouring work-items touch neighbouring addresses, whichever axis is dense.
@@ -62,13 +65,19 @@ KERNEL(ORDER) ENTRY(TRIANGLE_PARAMETERS, int team) {
                 if (start + i < team) part[column * PITCH + row] = conjugate_if(flags & CONJUGATE, held[i]);
             }
         }
+        if (get_local_id(0) == 0) must_divide = 0;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        Number diagonal = part[member * PITCH + member];
+        own_reciprocals[member] = reciprocal_of(diagonal);
+        if (!is_moderate(diagonal)) atomic_or(&must_divide, 1);
         barrier(CLK_LOCAL_MEM_FENCE);
 
+        bool divides = must_divide;
         if (flags & SOLVE) {
             UNROLL for (int k = 0; k < ORDER; k++) x[k] = scale(alpha, x[k]);
             UNROLL for (int k = 0; k < ORDER; k++) {
                 if (k >= order) continue;
-                x[k] = divide(x[k], part[k * PITCH + k]);
+                x[k] = divides ? divide(x[k], part[k * PITCH + k]) : times_reciprocal(x[k], own_reciprocals[k]);
                 add_column(x, part + k * PITCH, k, order, -x[k]);
             }
         } else {

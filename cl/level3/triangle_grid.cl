@@ -34,25 +34,39 @@ INLINE Share fetch(const global element_t* a, Layout a_layout, const global elem
     return share;
 }
 
-// Replaces one column of a block row with its solution. values[i] belongs to row k + i, and feeds
-// no result once that is past the block. Unrolled over k, it would not fit in the registers.
-INLINE void substitute(const local Number* diagonal, const local Reciprocal* reciprocals, local Number* column) {
-    Number values[SIDE];
-    UNROLL for (int i = 0; i < SIDE; i++) values[i] = column[i];
-    ROLLED for (int k = 0; k < SIDE; k++, diagonal += PITCH + 1) {
-        Number solved = times_reciprocal(values[0], reciprocals[k]);
-        if (!is_moderate(*diagonal)) solved = divide(values[0], *diagonal);
-        UNROLL for (int i = 1; i < SIDE; i++) {
-            values[i - 1] = multiply_add(-diagonal[i * PITCH], solved, values[i]);
+// Replaces one column of a block row with its solution, four rows at a time. values[i] belongs to row
+// top + i, and feeds no result once that is past the block. Unrolled, it would not fit in the registers.
+INLINE void substitute(const local Number* diagonal, const local Reciprocal* reciprocals, local Number* column, bool must_divide) {
+    if (must_divide) {
+        ROLLED for (int i = 0; i < SIDE; i++) {
+            Number x = column[i];
+            ROLLED for (int k = 0; k < i; k++) x = multiply_add(-diagonal[i * PITCH + k], column[k], x);
+            column[i] = divide(x, diagonal[i * PITCH + i]);
         }
-        column[k] = solved;
+        return;
+    }
+    Number values[SIDE];
+    UNROLL for (int i = 0; i < SIDE; i++) values[i] = aligned_element(column, i);
+    ROLLED for (int top = 0; top < SIDE; top += 4, diagonal += 4 * PITCH + 4) {
+        Number solved[4];
+        UNROLL for (int i = 0; i < SIDE; i++) {
+            Number x = values[i];
+            UNROLL for (int k = 0; k < 4; k++) {
+                if (k < i) x = multiply_add(-aligned_element(diagonal + i * PITCH, k), solved[k], x);
+            }
+            if (i < 4) solved[i] = times_reciprocal(x, reciprocals[top + i]);
+            else values[i - 4] = x;
+        }
+        STORE_ALIGNED(column + top, i, 0, 4, solved[i])
     }
 }
 
 KERNEL(SIDE * SIDE) ENTRY(TRIANGLE_PARAMETERS) {
-    local Number l[BLOCKS * SIDE * PITCH] __attribute__((aligned(16)));
-    local Number block_row[STRIP][PITCH] __attribute__((aligned(16)));
-    local Reciprocal reciprocals[SIDE];
+    local Number l[BLOCKS * SIDE * PITCH] ALIGNED;
+    local Number block_row[STRIP][PITCH] ALIGNED;
+    local Reciprocal reciprocals[SIDE] ALIGNED;
+    // The last step with a diagonal element that has no accurate reciprocal.
+    local int dividing_step;
     // 32 neighbouring work-items cover 4 x 8 elements, which suits rows and columns alike.
     int item = get_local_id(0), y = item / 8 % SIDE, x = item % 8 + item / (8 * SIDE) * 8;
     int steps = (order + SIDE - 1) / SIDE;
@@ -66,18 +80,24 @@ KERNEL(SIDE * SIDE) ENTRY(TRIANGLE_PARAMETERS) {
     Number sums[BLOCKS][COLUMNS];
     UNROLL for (int i = 0; i < BLOCKS * COLUMNS; i++) sums[i / COLUMNS][i % COLUMNS] = 0;
     Share share = fetch(a, a_layout, strip, b_layout, order, width, flags, 0, y, x);
+    if (item == 0) dividing_step = -1;
+    barrier(CLK_LOCAL_MEM_FENCE);
 
     ROLLED for (int step = 0; step < steps; step++) {
         UNROLL for (int i = 0; i < BLOCKS; i++) {
             l[(i * SIDE + y) * PITCH + x] = conjugate_if(flags & CONJUGATE, share.of_l[i]);
         }
-        if (solve && x == y) reciprocals[y] = reciprocal_of(conjugate_if(flags & CONJUGATE, share.of_l[0]));
+        if (solve && x == y) {
+            Number diagonal = conjugate_if(flags & CONJUGATE, share.of_l[0]);
+            reciprocals[y] = reciprocal_of(diagonal);
+            if (!is_moderate(diagonal)) atomic_max(&dividing_step, step);
+        }
         UNROLL for (int j = 0; j < COLUMNS; j++) {
             Number value = share.of_b[j];
             block_row[j * SIDE + x][y] = solve ? scale(alpha, value) - sums[0][j] : value;
         }
         barrier(CLK_LOCAL_MEM_FENCE);
-        if (solve && item < STRIP) substitute(l, reciprocals, block_row[item]);
+        if (solve && item < STRIP) substitute(l, reciprocals, block_row[item], dividing_step == step);
         // These loads are in flight during the products below. Any earlier, and they would take so
         // many registers in f64 that only one work-group ran on a compute unit.
         share = fetch(a, a_layout, strip, b_layout, order, width, flags, step + 1, y, x);
@@ -86,12 +106,12 @@ KERNEL(SIDE * SIDE) ENTRY(TRIANGLE_PARAMETERS) {
         ROLLED for (int start = 0; start < SIDE; start += DEPTH) {
             Number used[COLUMNS][DEPTH];
             UNROLL for (int i = 0; i < COLUMNS * DEPTH; i++) {
-                used[i / DEPTH][i % DEPTH] = block_row[i / DEPTH * SIDE + x][start + i % DEPTH];
+                used[i / DEPTH][i % DEPTH] = aligned_element(block_row[i / DEPTH * SIDE + x] + start, i % DEPTH);
             }
             UNROLL for (int i = 0; i < BLOCKS; i++) {
                 if (step + i >= steps) continue;
                 UNROLL for (int k = 0; k < DEPTH; k++) {
-                    Number factor = l[(i * SIDE + y) * PITCH + start + k];
+                    Number factor = aligned_element(l + (i * SIDE + y) * PITCH + start, k);
                     // A zero of the diagonal block must not meet an infinity.
                     if (i == 0 && start + k >= y) continue;
                     UNROLL for (int j = 0; j < COLUMNS; j++) {

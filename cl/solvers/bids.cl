@@ -44,10 +44,9 @@ INLINE Bid highest_in_warp(Bid own) {
 
 #define WARPS (WORK_ITEMS / WARP)
 
-// `room` has a place for each warp, and is free again after the next barrier.
+// `own` is the highest in its warp. `room` has a place for each warp, and is free again after the next barrier.
 INLINE Bid highest_in_group(Bid own, local Bid* room) {
     int id = get_local_id(0);
-    own = highest_in_warp(own);
     if (WARPS > 1 && id % WARP == 0) room[id / WARP] = own;
     barrier(CLK_LOCAL_MEM_FENCE);
     if (WARPS == 1) return own;

@@ -31,7 +31,7 @@ INLINE Reflector reflector_of(Number alpha, const local Number* x) {
         squares = 0;
         ROLLED for (int i = 0; i < BAND; i++) squares += squared(x[i] * power_of_two(-exponent));
     }
-    return reflector(alpha, exponent, squares);
+    return quick_reflector(alpha, exponent, squares);
 }
 
 // One work-item's element of a reflector, and its scalar factor.

@@ -5,19 +5,11 @@
 // first COLUMNS work-items factor the square, so no group waits for another, and the group that is the
 // last to have read it stores it.
 
-typedef struct {
-    Real root, reciprocal;
-} Root;
-
-// Exact for a square, as are the quotients below, so that a singular matrix meets a zero as in LAPACK.
-INLINE Root root_of(Real x) {
-    Real reciprocal = rsqrt(x), root = x * reciprocal;
-    return (Root){isinf(x) ? x : fma(fma(-root, root, x), reciprocal / 2, root), reciprocal};
-}
-
-INLINE Number over_root(Number x, Root by) {
-    Number quotient = x * by.reciprocal;
-    return fma(fma(-quotient, (Number)(by.root), x), (Number)(by.reciprocal), quotient);
+// For a pivot that quick_root does not take. One that fails is kept, and makes the rest of L zero.
+INLINE Root careful_root(Real x) {
+    if (!(x > 0)) return (Root){x, 0};
+    Real root = min(sqrt(x), power_of_two(BIAS));
+    return (Root){root, 1 / root};
 }
 
 KERNEL(WORK_ITEMS) ENTRY(PANEL_PARAMETERS(int), HELD_PARAMETERS) {
@@ -31,36 +23,46 @@ KERNEL(WORK_ITEMS) ENTRY(PANEL_PARAMETERS(int), HELD_PARAMETERS) {
     bool is_in_square = id < COLUMNS;
     int row = is_in_square ? id : columns + group * (WORK_ITEMS - COLUMNS) + id - COLUMNS;
     int length = is_in_square ? (id < columns ? id + 1 : 0) : (row < p.rows ? columns : 0);
+    bool stores = !is_in_square && length > 0;
 
     Number x[COLUMNS];
-    UNROLL for (int c = 0; c < COLUMNS; c++) x[c] = c < length ? load_element(AT(row, c)) : (Number)0;
-    if (id == 0) diagonals[0] = real_part(x[0]), ticket = 0;
+    global element_t* at = AT(row, 0);
+    UNROLL for (int c = 0; c < COLUMNS; c++, at += p.across) x[c] = c < length ? load_element(at) : (Number)0;
+    at = AT(row, 0);
+    if (id == 0) diagonals[0] = real_part(x[0]), diagonals[COLUMNS] = 1;
     SYNCHRONISE;
     Real diagonal = diagonals[0];
-    Root root = root_of(diagonal);
-    int failed = 0, arrival = 0;
-    ROLLED for (int step = 0; step < columns; step++) {
-        if (!failed && !(diagonal > 0)) failed = first + step + 1;
-        Number l = id == step ? from_real(failed ? diagonal : root.root) : over_root(x[0], root);
-        // What is left of a matrix that has failed stays finite.
-        if (failed && id != step) l = 0;
-        if (is_in_square) square[step][(id - step - 1) & (COLUMNS - 1)] = l;
-        else if (length > 0) store_element(AT(row, step), l);
-        if (id == step + 1) diagonals[step + 1] = real_part(x[1]);
-        SYNCHRONISE;
+    Root root = quick_root(diagonal);
+    int failed = 0, arrival = 0, step = 0;
+    // Each quarter of the steps has fewer columns left.
+    UNROLL for (int width = COLUMNS; width > 0; width -= COLUMNS / 4) {
+        ROLLED for (; step < min(columns, COLUMNS - width + COLUMNS / 4); step++, at += p.across) {
+            if (failed || !(diagonal > 0x1p-100f && diagonal < 0x1p100f)) {
+                if (!failed && !(diagonal > 0)) failed = first + step + 1;
+                root = careful_root(diagonal);
+                if (failed) x[0] = 0, root.reciprocal = 0;
+            }
+            Number l = id == step ? from_real(isinf(diagonal) ? diagonal : root.root) : quotient_by(x[0], root.root, root.reciprocal);
+            if (is_in_square) square[step][(id - step - 1) & (COLUMNS - 1)] = l;
+            if (id == step + 1 && is_in_square) diagonals[step + 1] = real_part(x[1]);
+            SYNCHRONISE;
+            if (stores) store_element(at, l);
+            const local Number* below = square[step];
+            Number next = aligned_element(below, 0);
+            diagonal = real_part(multiply_add(-next, conjugate_if(true, next), from_real(diagonals[step + 1])));
+            root = quick_root(diagonal);
+            UNROLL for (int c = 1; c < COLUMNS; c++) {
+                if (c < width) x[c - 1] = multiply_add(-l, conjugate_if(true, aligned_element(below, c - 1)), x[c]);
+            }
+        }
         // By now the group has used all that it loaded.
-        if (id == 0 && groups > 1 && step == min(1, columns - 1)) arrival = atomic_inc(tickets);
-        const local Number* below = square[step];
-        Number next = aligned_element(below, 0);
-        diagonal = step + 1 < columns ? real_part(multiply_add(-next, conjugate_if(true, next), from_real(diagonals[step + 1]))) : 1;
-        root = root_of(diagonal);
-        UNROLL for (int c = 1; c < COLUMNS; c++) x[c - 1] = multiply_add(-l, conjugate_if(true, aligned_element(below, c - 1)), x[c]);
+        if (width == COLUMNS && id == 0 && groups > 1) arrival = atomic_inc(tickets);
     }
     if (id == 0) ticket = arrival;
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     if (ticket != groups - 1) return;
     bool goes_down = abs(p.down) < abs(p.across);
-    _Pragma("unroll 4") for (int index = id; index < COLUMNS * COLUMNS; index += WORK_ITEMS) {
+    _Pragma("unroll 8") for (int index = id; index < COLUMNS * COLUMNS; index += WORK_ITEMS) {
         int i = goes_down ? index % COLUMNS : index / COLUMNS, j = goes_down ? index / COLUMNS : index % COLUMNS;
         if (j <= i && i < columns) store_element(AT(i, j), square[j][(i - j - 1) & (COLUMNS - 1)]);
     }

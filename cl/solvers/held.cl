@@ -3,6 +3,8 @@
 
 #define HELD_PARAMETERS int groups, MAIL_PARAMETERS
 #define SYNCHRONISE barrier(CLK_LOCAL_MEM_FENCE)
+// A simulator runs the work-items one after another, and must let each post before any waits.
+#define END_POSTING if (WARP == 1) SYNCHRONISE
 
 typedef struct {
     global element_t* first;

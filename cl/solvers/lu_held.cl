@@ -10,6 +10,7 @@
 #define PITCH (COLUMNS + VECTOR)
 // Where a group's own offer lies, after all that come by mail.
 #define OWN (MOST_GROUPS * PITCH)
+#define LETTERS_EACH ((OWN + WORK_ITEMS - 1) / WORK_ITEMS)
 #define EACH_ROW UNROLL for (int r = 0; r < ROWS; r++)
 #define EACH_COLUMN UNROLL for (int c = 0; c < COLUMNS; c++)
 
@@ -21,7 +22,7 @@ INLINE int factor_alone(Panel p, global int* pivots, int first, local Bid* bids)
         for (int row = step + id; row < p.rows; row += WORK_ITEMS) {
             own = higher(own, bid_for(load_element(AT(row, step)), rank_of(row, 0), step));
         }
-        int chosen = row_of(highest_in_group(own, bids).rank);
+        int chosen = row_of(highest_in_group(highest_in_warp(own), bids).rank);
         barrier(CLK_GLOBAL_MEM_FENCE);
         if (id == 0) pivots[step] = first + chosen + 1;
         if (id < p.columns) {
@@ -61,7 +62,9 @@ KERNEL(WORK_ITEMS) ENTRY(PANEL_PARAMETERS(int), HELD_PARAMETERS) {
     EACH_ROW {
         int row = (group * ROWS + r) * WORK_ITEMS + id;
         place[r] = row < p.rows ? row : -1;
-        EACH_COLUMN x[r][c] = row < p.rows && c < columns ? load_element(AT(row, c)) : (Number)0;
+        const global element_t* at = AT(row, 0);
+        int length = row < p.rows ? columns : 0;
+        UNROLL for (int c = 0; c < COLUMNS; c++, at += p.across) x[r][c] = c < length ? load_element(at) : (Number)0;
     }
     if (id < COLUMNS) offers[OWN + id] = 0;
     if (id < 4) offers[OWN + COLUMNS + id] = 0;
@@ -69,9 +72,14 @@ KERNEL(WORK_ITEMS) ENTRY(PANEL_PARAMETERS(int), HELD_PARAMETERS) {
     int failed = duty == ALONE ? factor_alone(p, record, first, bids) : 0;
 
     int steps = duty == TOGETHER ? min(p.rows, columns) : 0;
+    Bid own;
+    // At the end of a step, a compiler can mix this with the rest of the update.
+#define BID(step) \
+    own = (Bid){0, 0}; \
+    EACH_ROW own = higher(own, place[r] >= (step) ? bid_for(x[r][0], rank_of(place[r], group), step) : (Bid){0, 0}); \
+    own = highest_in_warp(own);
+    BID(0)
     ROLLED for (int step = 0; step < steps; step++) {
-        Bid own = {0, 0};
-        EACH_ROW if (place[r] >= step) own = higher(own, bid_for(x[r][0], rank_of(place[r], group), step));
         uint rank = highest_in_group(own, bids).rank;
         int unfinished = COLUMNS - step;
         EACH_ROW if (place[r] == row_of(rank)) {
@@ -88,7 +96,13 @@ KERNEL(WORK_ITEMS) ENTRY(PANEL_PARAMETERS(int), HELD_PARAMETERS) {
             Contents note = {0};
             note.words[0] = rank;
             if (id < PITCH) post(&mail, half_box + group * PITCH + id, step, id == COLUMNS ? note.number : offers[OWN + id]);
-            await_all(&mail, half_box, groups * PITCH, step, offers);
+            END_POSTING;
+            Number mailed[LETTERS_EACH];
+            AWAIT_SEVERAL(&mail, mailed, LETTERS_EACH, half_box + id, WORK_ITEMS, half_box + groups * PITCH, step)
+            UNROLL for (int n = 0; n < LETTERS_EACH; n++) {
+                if (n * WORK_ITEMS + id < groups * PITCH) offers[n * WORK_ITEMS + id] = mailed[n];
+            }
+            SYNCHRONISE;
             Bid best = {0, 0};
             ROLLED for (int other = id % WARP; other < groups; other += WARP) {
                 note.number = offers[other * PITCH + COLUMNS];
@@ -102,15 +116,21 @@ KERNEL(WORK_ITEMS) ENTRY(PANEL_PARAMETERS(int), HELD_PARAMETERS) {
         int chosen = min(row_of(rank), p.rows - 1);
         if (group == 0 && id == 0) record[step] = first + chosen + 1;
         Number pivot = aligned_element(above, 0), finished[ROWS], l[ROWS];
-        if (!failed && is_zero(pivot)) failed = first + step + 1;
-        EACH_ROW {
-            place[r] = place[r] == chosen ? step : place[r] == step ? chosen : place[r];
-            bool is_below = place[r] > step;
-            Number quotient = multiplier(is_below ? x[r][0] : pivot, pivot);
-            finished[r] = is_below && !is_zero(pivot) ? quotient : x[r][0];
-            l[r] = is_below ? -finished[r] : (Number)0;
+        EACH_ROW place[r] = place[r] == chosen ? step : place[r] == step ? chosen : place[r];
+        if (PARTS == 2 || !(magnitude(pivot) > 0x1p-100f && magnitude(pivot) < 0x1p100f)) {
+            if (!failed && is_zero(pivot)) failed = first + step + 1;
+            EACH_ROW if (place[r] > step && !is_zero(pivot)) x[r][0] = multiplier(x[r][0], pivot);
+            pivot = from_real(1);
         }
-        UNROLL for (int c = 1; c < COLUMNS; c++) EACH_ROW x[r][c - 1] = multiply_add(l[r], aligned_element(above, c), x[r][c]);
+        Real reciprocal = quick_reciprocal(real_part(pivot));
+        EACH_ROW {
+            Number quotient = PARTS == 2 ? x[r][0] : quotient_by(x[r][0], real_part(pivot), reciprocal);
+            finished[r] = place[r] > step ? quotient : x[r][0];
+            l[r] = place[r] > step ? -quotient : (Number)0;
+            x[r][0] = multiply_add(l[r], aligned_element(above, 1), x[r][1]);
+        }
+        BID(step + 1)
+        UNROLL for (int c = 2; c < COLUMNS; c++) EACH_ROW x[r][c - 1] = multiply_add(l[r], aligned_element(above, c), x[r][c]);
         EACH_ROW x[r][COLUMNS - 1] = finished[r];
     }
     barrier(CLK_GLOBAL_MEM_FENCE);

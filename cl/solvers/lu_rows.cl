@@ -30,9 +30,9 @@ KERNEL(WORK_ITEMS) ENTRY(global element_t* b, Layout b_layout, const global int*
     if (id < COLUMNS) others[id] = id < count ? pivots[position(pivots_layout, matrix, 0, id)] - 1 - first : id;
     Number leaving[PASSES], coming[PASSES];
     EACH_PLACE(leaving[pass] = load_element(AT(row, column)))
-    _Pragma("unroll 8") for (int index = id; index < COLUMNS * COLUMNS; index += WORK_ITEMS) {
+    _Pragma("unroll 8") for (int index = solves ? id : COLUMNS * COLUMNS; index < COLUMNS * COLUMNS; index += WORK_ITEMS) {
         int row = goes_down ? index % COLUMNS : index / COLUMNS, column = goes_down ? index / COLUMNS : index % COLUMNS;
-        l[column][row] = solves && row < count && column < row ? load_element(AT(row, start + column)) : (Number)0;
+        l[column][row] = row < count && column < row ? load_element(AT(row, start + column)) : (Number)0;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     if (id < COLUMNS) {

@@ -1,40 +1,33 @@
 // A = Q R for a panel in registers. held.cl has the groups.
 //
 // A work-item holds ROWS elements of one column: every SLICES-th of its group's rows. At each step the
-// holders of the next column scale their slices and show them to the others, who sum their products with
-// them. The first COLUMNS work-items add those sums up, with other groups' by mail, and find the reflector.
+// holders of the next column show it to the others, who sum their products with it. The sums are added
+// up, with other groups' by mail, and the first COLUMNS work-items find the reflector.
+//
+// The column is shown divided by a power of two that should leave it a little shorter than 1. That is a
+// guess from the column before, and the step starts again with a better one if it was far off.
 
 #define SLICES (WORK_ITEMS / COLUMNS)
 // Neighbouring work-items take this many neighbouring rows, which suits either dense axis.
 #define PHASES (SLICES < 4 ? SLICES : 4)
-// The sums for each column, and then the power of two that their first factor was divided by.
-#define PITCH (COLUMNS + 1)
+#define LETTERS_EACH ((MOST_GROUPS + SLICES - 1) / SLICES)
+// Enough to cross the whole range of exponents.
+#define MOST_TRIES 8
 #define EACH_ROW UNROLL for (int r = 0; r < ROWS; r++)
 // Only the first registers can lie on or above the diagonal.
 #define MAY_BE_TOP(r) ((r) * SLICES < COLUMNS)
 #define IS_BELOW(r, diagonal) (!MAY_BE_TOP(r) || top_row + (r) * SLICES > (diagonal))
 
-typedef struct {
-    int exponent;
-    Real squares;
-    Number dot;
-} Total;
-
-INLINE Total total_of(const local Number* sums, int count, int step, int column) {
-    int exponent = 1 - BIAS;
-    _Pragma("unroll 8") for (int i = 0; i < count; i++) exponent = max(exponent, exponent_of(real_part(sums[i * PITCH + COLUMNS])));
-    Total total = {exponent, 0, 0};
-    _Pragma("unroll 8") for (int i = 0; i < count; i++) {
-        Real ratio = real_part(sums[i * PITCH + COLUMNS]) * power_of_two(-exponent);
-        total.squares += real_part(sums[i * PITCH + step]) * ratio * ratio;
-        total.dot += sums[i * PITCH + column] * ratio;
-    }
-    return total;
+INLINE Number total_of(const local Number sums[SLICES][COLUMNS], int column) {
+    Number parts[4] = {0};
+    UNROLL for (int slice = 0; slice < SLICES; slice++) parts[slice % 4] += sums[slice][column];
+    return (parts[0] + parts[1]) + (parts[2] + parts[3]);
 }
 
-// A size with the exponent of the larger. Comparing leading bits is faster than comparing doubles.
-INLINE uint leading_bits(Number x) { return AS_BITS(magnitude(x)) >> (8 * sizeof(Bits) - 32); }
-INLINE Real from_leading_bits(uint bits) { return AS_REAL((Bits)bits << (8 * sizeof(Bits) - 32)); }
+// The exponent that would have left a column of this squared length about 2^-6 long, if that can be told.
+INLINE int better_exponent(int exponent, Real squares) {
+    return clamp(exponent + exponent_of(squares) / 2 + 6, 1 - BIAS, BIAS - 1);
+}
 
 // The same factors, by one group in global memory. Returns the first zero of R, counted from 1.
 INLINE int factor_alone(Panel p, global element_t* taus, int first) {
@@ -69,11 +62,10 @@ INLINE int factor_alone(Panel p, global element_t* taus, int first) {
 }
 
 KERNEL(WORK_ITEMS) ENTRY(PANEL_PARAMETERS(element_t), HELD_PARAMETERS) {
-    local Number shown[2][SLICES][ROWS + VECTOR] ALIGNED, sums[SLICES * PITCH], tops[COLUMNS], weights[COLUMNS];
-    // The first group's `tops`, and then each group's sums.
-    local Number mailed[COLUMNS + MOST_GROUPS * PITCH];
-    local Number shared_gain;
-    local Real shared_shrink;
+    local Number shown[2][SLICES][ROWS + VECTOR] ALIGNED, sums[SLICES][COLUMNS], mailed[SLICES][COLUMNS];
+    // Each column's element in the step's row, and what the reflector adds to it.
+    local Number tops[COLUMNS], weights[COLUMNS], shared_gain;
+    local int next_exponent, is_accepted;
     local Duty shared_duty;
     if (MOST_GROUPS == 1) groups = 1;
     int id = get_local_id(0), matrix = (uint)get_group_id(0) / groups, group = get_group_id(0) - matrix * groups;
@@ -85,65 +77,78 @@ KERNEL(WORK_ITEMS) ENTRY(PANEL_PARAMETERS(element_t), HELD_PARAMETERS) {
     int top_row = group * SLICES * ROWS + slice, rows_left = column < columns ? p.rows - top_row : 0;
 
     Number x[ROWS], own_gain = from_real(1);
-    EACH_ROW x[r] = r * SLICES < rows_left ? load_element(AT(top_row + r * SLICES, column)) : (Number)0;
+    Real own_shrink = 1;
+    global element_t* at = AT(top_row, column);
+    UNROLL for (int r = 0; r < ROWS; r++, at += SLICES * p.down) x[r] = r * SLICES < rows_left ? load_element(at) : (Number)0;
     Duty duty = find_duty(&mail, groups, &shared_duty);
     int failed = duty == ALONE ? factor_alone(p, record, first) : 0;
 
-    int steps = duty == TOGETHER ? min(p.rows, columns) : 0;
-    ROLLED for (int step = 0; step < steps; step++) {
-        local Number* v = shown[step & 1][slice];
-        if (column == step) {
-            uint largest = 0;
-            EACH_ROW if (IS_BELOW(r, step)) largest = max(largest, leading_bits(x[r]));
-            int exponent = scaling_exponent(from_leading_bits(largest), rows);
-            EACH_ROW if (IS_BELOW(r, step)) x[r] *= power_of_two(-exponent);
-            STORE_ALIGNED(v, r, 0, ROWS, IS_BELOW(r, step) ? x[r] : (Number)0)
-            sums[slice * PITCH + COLUMNS] = from_real(power_of_two(exponent));
-        }
+    int steps = duty == TOGETHER ? min(p.rows, columns) : 0, exponent = 10;
+    ROLLED for (int step = 0, round = 0, tries = 1; step < steps; round++) {
+        local Number* v = shown[round & 1][slice];
+        Real shrink = power_of_two(-exponent);
+        Number dots[4] = {0};
+        if (column == step) STORE_ALIGNED(v, r, 0, ROWS, IS_BELOW(r, step) ? x[r] * shrink : (Number)0)
         EACH_ROW if (MAY_BE_TOP(r) && top_row + r * SLICES == step) tops[column] = x[r];
         SYNCHRONISE;
-        Real slices_scale = real_part(sums[slice * PITCH + COLUMNS]);
-        Number dots[4] = {0};
-        if (column >= step) EACH_ROW dots[r % 4] = multiply_add(conjugate_if(true, aligned_element(v, r)), x[r], dots[r % 4]);
-        sums[slice * PITCH + column] = (dots[0] + dots[1]) + (dots[2] + dots[3]);
+        if (column >= step) EACH_ROW {
+            Number element = aligned_element(v, r);
+            dots[r % 4] = multiply_add(conjugate_if(true, element), column == step ? element : x[r], dots[r % 4]);
+        }
+        sums[slice][column] = (dots[0] + dots[1]) + (dots[2] + dots[3]);
         SYNCHRONISE;
 
-        Total total = {0, 0, 0};
-        if (id < COLUMNS) total = total_of(sums, SLICES, step, id);
-        const local Number* top = tops;
         if (groups > 1) {
-            int half_box = (step & 1) * (COLUMNS + MOST_GROUPS * PITCH), own = half_box + COLUMNS + group * PITCH;
-            if (id < COLUMNS) post(&mail, own + id, step, id == step ? from_real(total.squares) : total.dot);
-            if (id == 0) post(&mail, own + COLUMNS, step, from_real(power_of_two(total.exponent)));
-            if (id < COLUMNS && group == 0) post(&mail, half_box + id, step, tops[id]);
-            await_all(&mail, half_box, COLUMNS + groups * PITCH, step, mailed);
-            if (id < COLUMNS) total = total_of(mailed + COLUMNS, groups, step, id);
-            top = mailed;
+            // The first group's `tops`, and then each group's sums.
+            int half_box = (round & 1) * (MOST_GROUPS + 1) * COLUMNS;
+            if (id < COLUMNS) post(&mail, half_box + (group + 1) * COLUMNS + id, round, total_of(sums, id));
+            if (id >= WORK_ITEMS - COLUMNS && group == 0) post(&mail, half_box + id % COLUMNS, round, tops[id % COLUMNS]);
+            END_POSTING;
+            Number parts[LETTERS_EACH + 1], sum = 0;
+            AWAIT_SEVERAL(&mail, parts, LETTERS_EACH + 1, half_box + id, WORK_ITEMS, half_box + (groups + 1) * COLUMNS, round)
+            if (id < COLUMNS && group > 0) tops[id] = parts[0];
+            UNROLL for (int n = 0; n <= LETTERS_EACH; n++) sum += n == 0 && id < COLUMNS ? (Number)0 : parts[n];
+            mailed[id / COLUMNS][id % COLUMNS] = sum;
+            SYNCHRONISE;
         }
         if (id < COLUMNS) {
-            Reflector h = reflector(top[step], total.exponent, total.squares);
-            weights[id] = id == step ? h.beta : -reflected_weight(&h, top[id], total.dot);
-            if (id == 0) shared_gain = h.gain, shared_shrink = h.shrink;
-            if (id == 0 && group == 0) store_element(record + step, h.tau);
-            if (!failed && is_zero(h.beta)) failed = first + step + 1;
+            Number dot = total_of(groups > 1 ? mailed : sums, id);
+            Real squares = real_part(total_of(groups > 1 ? mailed : sums, step));
+            int better = better_exponent(exponent, squares);
+            bool accepts = !(squares > 1 || squares < 0x1p-40f) || better == exponent || tries == MOST_TRIES || step == p.rows - 1;
+            Reflector h = quick_reflector(tops[step], exponent, squares);
+            weights[id] = id == step ? h.beta : -reflected_weight(&h, tops[id], dot);
+            if (id == 0) {
+                shared_gain = conjugate_if(true, h.dot_gain);
+                next_exponent = accepts && !(squares > 0) ? 10 : better;
+                is_accepted = accepts;
+                if (group == 0) store_element(record + step, h.tau);
+            }
+            if (accepts && !failed && is_zero(h.beta)) failed = first + step + 1;
         }
         SYNCHRONISE;
 
-        // What turns this slice of `v` into the reflector's vector.
-        Number gain = shared_gain * (slices_scale * shared_shrink), weight = weights[column];
-        if (column == step) own_gain = gain;
+        exponent = next_exponent;
+        tries++;
+        if (!is_accepted) continue;
+        // What turns `v` into the reflector's vector.
+        Number gain = shared_gain, weight = weights[column];
+        if (column == step) own_gain = gain, own_shrink = shrink;
         if (column > step) {
             Number factor = multiply(gain, weight);
             if (isfinite(magnitude(factor))) {
                 EACH_ROW x[r] = multiply_add(aligned_element(v, r), factor, x[r]);
             } else {
-                EACH_ROW x[r] = multiply_add(multiply(aligned_element(v, r), gain), weight, x[r]);
+                EACH_ROW x[r] = multiply_add(multiply(v[r], gain), weight, x[r]);
             }
         }
         EACH_ROW if (MAY_BE_TOP(r) && top_row + r * SLICES == step && column >= step) x[r] = column == step ? weight : x[r] + weight;
+        step++;
+        tries = 1;
     }
-    EACH_ROW if (duty == TOGETHER && r * SLICES < rows_left) {
-        store_element(AT(top_row + r * SLICES, column), IS_BELOW(r, column) ? multiply(x[r], own_gain) : x[r]);
+    at = AT(top_row, column);
+    UNROLL for (int r = 0; r < ROWS; r++, at += SLICES * p.down) {
+        if (duty == TOGETHER && r * SLICES < rows_left) store_element(at, IS_BELOW(r, column) ? multiply(x[r] * own_shrink, own_gain) : x[r]);
     }
     if (id == 0 && (duty == TOGETHER ? group == 0 : duty == ALONE)) {
         report(status + position(status_layout, matrix, 0, 0), first == 0, failed);

@@ -1,10 +1,11 @@
 // C = Q C in one launch, where Q is the product of the reflectors in `blocks`, or its conjugate.
 //
 // A work-item holds the two slabs of BAND rows that a block acts on, in one column of C, and goes down
-// that column with one group of sweeps. TEAMS teams of BAND <= 32 take as many groups through the same columns, each
+// that column with one group of sweeps. TEAMS teams of BAND take as many groups through the same columns, each
 // two slabs behind the last, so that C goes to memory once for all of them.
 
-#define TEAMS 4
+#define TEAMS (WORK_ITEMS / BAND)
+#define RUN (BAND / 4)
 
 // x += v tau v^H x, where v[0] is 1.
 INLINE void reflect(Number* x, const local Number* v, const local Number* tau) {
@@ -47,15 +48,16 @@ KERNEL(WORK_ITEMS) ENTRY(const global element_t* blocks, Layout blocks_layout, g
             EACH_OF_SLAB(slab + 1, x[BAND + i] = works && i < rows ? load_element(at) : (Number)0)
             barrier(CLK_LOCAL_MEM_FENCE);
             if (works) {
-                // A compiler finds so long a loop too long to unroll.
-#define ONE(k) if (k < BAND) reflect(x + k, vectors[team][k], taus[team] + k);
-#define FOUR(k) ONE(k + 3) ONE(k + 2) ONE(k + 1) ONE(k)
-                FOUR(28) FOUR(24) FOUR(20) FOUR(16) FOUR(12) FOUR(8) FOUR(4) FOUR(0)
+                // A register's index must be a constant, so the rows rotate. In the end the slabs have changed places.
+                ROLLED for (int top = BAND - RUN; top >= 0; top -= RUN) {
+                    UNROLL for (int k = RUN - 1; k >= 0; k--) reflect(x + BAND - RUN + k, vectors[team][top + k], taus[team] + top + k);
+                    Number before[HEIGHT];
+                    UNROLL for (int i = 0; i < HEIGHT; i++) before[i] = x[i];
+                    UNROLL for (int i = 0; i < HEIGHT; i++) x[(i + RUN) % HEIGHT] = before[i];
+                }
+                EACH_OF_SLAB(slab, if (i < rows) store_element(at, x[BAND + i]))
             }
-            // Without this, a compiler may put the last sums off until after the stores, and run out of registers.
-            barrier(CLK_LOCAL_MEM_FENCE);
-            if (works) EACH_OF_SLAB(slab, if (i < rows) store_element(at, x[i]); x[i] = x[BAND + i])
-            barrier(CLK_GLOBAL_MEM_FENCE);
+            barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
         }
     }
 }

@@ -56,8 +56,8 @@ pub trait Multiplier<R> {
     /// As [`Equation::solve`].
     fn solve(&mut self, equation: &Equation, z: &mut [f64]) -> Result<Vec<Root>>;
 
-    /// Takes a step whose factor is some of a merge's vectors, and returns these `rows` of the result.
-    fn take_merge(&mut self, step: Step, merge: &Merge, columns: Range<usize>, rows: &[usize]) -> Result<Vec<Vec<f64>>>;
+    /// Takes a step whose factor is some of a merge's vectors, and may return the result's first and last rows.
+    fn take_merge(&mut self, step: Step, merge: &Merge, columns: Range<usize>, returns_ends: bool) -> Result<Vec<Vec<f64>>>;
 }
 
 /// What the host knows of one side's vectors of a block.
@@ -96,6 +96,7 @@ pub fn decompose<R: RealElement>(
 ) -> Result<Vec<f64>> {
     let (matrix, order, leaf) = (&matrix, matrix.main.len(), vectors.as_ref().map_or(0, |it| it.leaf));
     // Small blocks need no device, so they are solved first, side by side.
+    let t0 = std::time::Instant::now();
     let mut small = Vec::new();
     matrix.each_small_block(0..order, if vectors.is_some() { leaf } else { 128 }, &mut |rows| small.push((rows, None)));
     let cost = small.first().map_or(0, |it| 32 * it.0.len().pow(2));
@@ -103,6 +104,7 @@ pub fn decompose<R: RealElement>(
         let mut solver = Solver::<R> { matrix, vectors: None, leaf, solved: HashMap::new() };
         *block = Some(solver.block(rows.clone(), 1));
     });
+    if std::env::var("SAY").is_ok() { println!("leaves {:?}", t0.elapsed()); }
     let solved = small.into_iter().filter_map(|(rows, block)| Some(block?.map(|block| (rows, block))));
     let solved = solved.collect::<Result<_>>()?;
     Ok(Solver { matrix, vectors, leaf, solved }.block(0..order, 0)?.values)
@@ -239,8 +241,7 @@ impl<R: RealElement> Solver<'_, '_, R> {
         let sizes = || parts.iter().map(|part| (part.order, !is_identity(part))).collect();
         let step = || Step { side, depth, start, parts: sizes() };
         if let Some(vectors) = self.vectors.as_mut().filter(|it| is_step && it.multiplier.merges()) {
-            let ends = &[0, order - 1][..followed.len()];
-            let rows = vectors.multiplier.take_merge(step(), merge, columns, ends)?;
+            let rows = vectors.multiplier.take_merge(step(), merge, columns, !followed.is_empty())?;
             return Ok(Rows { order, rows, is_whole });
         }
 

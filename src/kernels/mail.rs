@@ -4,7 +4,7 @@
 //! writes. NVIDIA's GPUs do both, for groups that have started and for volatile words.
 
 use super::level1::Map;
-use super::{Item, Launch, Planner};
+use super::{Item, Launch, Planner, Source, pieces};
 use crate::element::ElementType;
 use crate::problem::Operand;
 
@@ -69,5 +69,12 @@ impl Planner<'_> {
         });
         let patience = self.blocking.waiting.map_or(PATIENCE, |it| [it.looks_at_roll_call, i32::MAX]);
         launch.operand(&words).value(serial).value(patience)
+    }
+}
+
+impl Source {
+    /// Appends `cl/mail.cl`.
+    pub(super) fn mail(&mut self, element: ElementType) -> &mut Self {
+        self.define("NUMBER_BYTES", element.size()).piece(pieces::MAIL)
     }
 }

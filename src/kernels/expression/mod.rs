@@ -28,8 +28,22 @@ pub struct Spec {
 enum Task {
     /// Stores it as this type.
     Assign(Kind),
+    /// The same, where all arrays have rows of whole, aligned packs.
+    AssignDense(Kind),
     /// With positions, the last step is those, and the one before it the values.
     Reduce { fold: Fold, has_positions: bool },
+}
+
+impl Spec {
+    /// The packs that a work-item has in flight. Each takes registers for every array.
+    fn depth(&self) -> usize {
+        let arrays = self.formula.arrays().count();
+        match self.task {
+            _ if self.shape.is_serial() => 1,
+            Task::AssignDense(_) if arrays <= 3 => 4,
+            _ => 1 << (8 / arrays.max(2)).max(1).ilog2(),
+        }
+    }
 }
 
 impl From<Spec> for KernelSpec {
@@ -41,7 +55,7 @@ impl From<Spec> for KernelSpec {
 impl Planner<'_> {
     fn expression_spec(&self, formula: &Arc<Formula>, task: Task) -> Spec {
         let output = match task {
-            Task::Assign(kind) => kind,
+            Task::Assign(kind) | Task::AssignDense(kind) => kind,
             Task::Reduce { has_positions, .. } => formula.kind(formula.result(has_positions)),
         };
         let largest = |size: fn(Kind) -> usize, kinds: &mut dyn Iterator<Item = Kind>| {

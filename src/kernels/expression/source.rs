@@ -12,6 +12,7 @@ impl Spec {
     pub fn generate(&self) -> Source {
         let (name, entry) = match self.task {
             Task::Assign(_) => ("assign", pieces::EXPRESSION_ASSIGN),
+            Task::AssignDense(_) => ("assign_dense", pieces::EXPRESSION_ASSIGN_DENSE),
             Task::Reduce { .. } => ("fold", pieces::EXPRESSION_REDUCE),
         };
         let mut source = Source::new(name, self.shape.input);
@@ -39,7 +40,7 @@ impl Spec {
 
     fn outputs(&self) -> Vec<(&'static str, Kind)> {
         match self.task {
-            Task::Assign(stored) => vec![("result", stored)],
+            Task::Assign(stored) | Task::AssignDense(stored) => vec![("result", stored)],
             Task::Reduce { has_positions, .. } => {
                 let values = ("result", self.formula.kind(self.formula.result(has_positions)));
                 [values]
@@ -51,15 +52,13 @@ impl Spec {
     }
 
     fn define_types(&self, source: &mut Source) {
-        let (width, is_serial) = (self.shape.width, self.shape.is_serial());
+        let width = self.shape.width;
         let lanes: Vec<_> = (0..width).map(|lane| lane.to_string()).collect();
-        // Each pack in flight takes registers for every array.
-        let depth = if is_serial { 1 } else { (8 / self.formula.arrays().count().max(2)).max(1) };
         let has_f64 = self.shape.input == ElementType::F64;
         source
             .define("WORK_ITEMS", self.shape.work_items)
             .define("WIDTH", width)
-            .define("DEPTH", 1 << depth.ilog2())
+            .define("DEPTH", self.depth())
             .define("LONGEST_RUN", LONGEST_RUN)
             .define("LANE_NUMBERS", format_args!("((Mask)({}))", lanes.join(", ")))
             .flag("HAS_F64", has_f64)
@@ -130,6 +129,10 @@ impl Spec {
         let position = |place| format!("offset{place} + distance_to(index, strides{place})");
         let access = |place: usize, stored: Kind| {
             let parts = 1 + u8::from(stored.is_complex());
+            if let Task::AssignDense(_) = self.task {
+                let at = format!("distance_to((long4)(index.s012, 0), strides{place}) + index.s3");
+                return format!("array{place} + {parts} * (offset{place} + {at}), 1, WIDTH, true");
+            }
             let start = format!("array{place} + {parts} * ({})", position(place));
             format!("{start}, strides{place}.s3, count, wide >> {place} & 1")
         };
@@ -186,7 +189,7 @@ impl Spec {
                 let positions = if has_positions { "Mask position;" } else { "" };
                 format!("{}{positions}", field(self.formula.result(has_positions)))
             }
-            Task::Assign(_) => format!("union {{ {fields}int none; }} any;"),
+            Task::Assign(_) | Task::AssignDense(_) => format!("union {{ {fields}int none; }} any;"),
         };
         let shares = matches!(self.task, Task::Reduce { .. }) || !statistics.is_empty();
         source
@@ -198,10 +201,14 @@ impl Spec {
         let mut finding = String::new();
         for (at, fold, operand) in statistics {
             self.define_fold(source, &at.to_string(), fold, operand, None);
-            let total = format!("of_row_{at}(band, team, shared, &known, ARGUMENTS)");
+            let (function, columns) = match self.task {
+                Task::AssignDense(_) => (format!("of_held_row_{at}(in, step, left"), "columns"),
+                _ => (format!("of_row_{at}(band"), "size.s2"),
+            };
+            let total = format!("{function}, team, shared, &known, ARGUMENTS)");
             finding += &match fold {
                 Fold::Mean => {
-                    format!("known.v{at} = shrunk_{}({total}, size.s2); ", self.formula.kind(at))
+                    format!("known.v{at} = shrunk_{}({total}, {columns}); ", self.formula.kind(at))
                 }
                 _ => format!("known.v{at} = {total}; "),
             };

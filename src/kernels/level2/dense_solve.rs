@@ -36,7 +36,7 @@ pub(super) fn step_source(shape: Shape) -> Source {
 
 pub(super) fn chain_source(shape: Shape) -> Source {
     let mut source = shape.source("solve_chain");
-    source.piece(pieces::RECIPROCAL).piece(pieces::LOCAL_VECTORS).piece(pieces::MAIL).piece(pieces::LEVEL2_SOLVE_CHAIN);
+    source.piece(pieces::RECIPROCAL).piece(pieces::LOCAL_VECTORS).mail(shape.input).piece(pieces::LEVEL2_SOLVE_CHAIN);
     source
 }
 

@@ -62,7 +62,7 @@ impl TriangleKernel {
         let columns = if size > 8 { 1 } else { 2 };
         let grid = |side| kernel(Shape::Grid { side, columns });
         let fits = |&side: &usize| {
-            let local_bytes = (BLOCKS + columns) * side * (side * size + 16) + 2 * side * size;
+            let local_bytes = (BLOCKS + columns) * side * (side * size + 16) + 2 * side * size + 16;
             side * side <= device.max_work_group
                 && local_bytes <= device.local_memory
                 && planner.allows(grid(side))
@@ -101,9 +101,10 @@ impl TriangleKernel {
                 .define("BLOCKS", BLOCKS)
                 .define("COLUMNS", columns)
                 .piece(pieces::RECIPROCAL)
+                .piece(pieces::LOCAL_VECTORS)
                 .piece(pieces::LEVEL3_TRIANGLE_GRID),
             Shape::Columns { order } => {
-                source.define("ORDER", order).piece(pieces::LEVEL3_TRIANGLE_COLUMNS)
+                source.define("ORDER", order).piece(pieces::RECIPROCAL).piece(pieces::LEVEL3_TRIANGLE_COLUMNS)
             }
         };
         source

@@ -112,7 +112,9 @@ impl Planner<'_> {
     /// `C = Q C`, where Q is the product of one side's `blocks`.
     pub(super) fn undo_chase(&mut self, chase: &Chase, blocks: Operand, c: Operand) {
         let (Chase { element, order, band, .. }, columns) = (*chase, c.layout.shape[2]);
-        let held = Spec::new(Kind::HeldUndoChase(band), element, 4 * band);
+        // As many teams as have room for their vectors in local memory.
+        let teams = if element.size() > 4 { 4 } else { crate::kernels::knob("TEAMS", 8) };
+        let held = Spec::new(Kind::HeldUndoChase(band), element, teams * band);
         // A column of a block takes 128 registers at most.
         if self.holds_in_registers() && 2 * band * element.size() <= 512 && self.allows(held) {
             let launch = held.launch(columns.div_ceil(band)).operand(&blocks).operand(&c);

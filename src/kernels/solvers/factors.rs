@@ -1,6 +1,6 @@
 //! A factored matrix as a product of permutations, triangles and reflectors.
 
-use super::lu::Swaps;
+use super::swaps::Swaps;
 use super::panel::{Method, Panel};
 use super::program::Kind;
 use super::qr::Reflectors;
@@ -18,7 +18,7 @@ pub struct Factors {
 }
 
 /// Which relative of a matrix is applied.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Form {
     pub transposed: bool,
     pub conjugated: bool,
@@ -84,7 +84,10 @@ impl Planner<'_> {
 
     /// `B = A B`, for that form of a square A.
     pub fn apply_factors(&mut self, factors: &Factors, form: Form, b: Operand) {
-        self.apply_product(factors.stored.element, &factors.product(), form, b);
+        let is_plain_solve = factors.method == Method::Lu && form == Form::INVERSE;
+        if !(is_plain_solve && self.try_small_lu_solve(&factors.stored, b, false)) {
+            self.apply_product(factors.stored.element, &factors.product(), form, b);
+        }
     }
 
     /// `B = Q B`, for that form of the Q of a factored panel.

@@ -8,7 +8,7 @@ use crate::kernels::{Planner, knob};
 /// Each group reads every other's letters, so more would take longer than a launch for each column.
 const MOST_GROUPS: usize = 32;
 /// A batch of lower matrices leaves most of a warp idle.
-const FEWEST_ROWS: usize = 17;
+const FEWEST_ROWS: usize = 9;
 
 /// How a panel is shared out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -52,7 +52,7 @@ impl Holding {
     pub(super) fn letters(&self, method: Method, element: ElementType) -> usize {
         match method {
             Method::Lu => self.most_groups * (self.columns + 16 / element.size()),
-            Method::Qr => self.most_groups * (self.columns + 1) + self.columns,
+            Method::Qr => (self.most_groups + 1) * self.columns,
             Method::Cholesky => 0,
         }
     }
@@ -89,25 +89,28 @@ impl Planner<'_> {
         // 64 registers.
         let run = (256 / element.size()).min(32);
         let is_large_batch = matrices > self.device.multiprocessors();
-        let small = [32, 128].into_iter().find(|&height| is_large_batch && rows <= height);
+        let small = [16, 32, 64, 128].into_iter().find(|&height| is_large_batch && rows <= height);
         match (method, small) {
-            (Method::Cholesky, Some(32)) => (32, holding(32, 1, 1)),
+            (Method::Cholesky, Some(height @ ..=32)) => (32, holding(height, 1, 1)),
+            (Method::Cholesky, Some(64)) if run == 32 => (64, holding(64, 1, 1)),
             (Method::Cholesky, _) => (knob("CH_T", 128), holding(knob("CH_W", 2 * run), 1, 1)),
-            (Method::Lu, Some(height)) => (height, holding(run, 1, 1)),
+            (Method::Lu, Some(height)) => (height.max(32), holding(run.min(height), 1, 1)),
+            (Method::Qr, Some(16)) => (32, holding(16, 8, 1)),
             (Method::Qr, Some(height)) => (height, holding(run, run, 1)),
             (Method::Lu, None) => {
-                let (t, r) = (knob("LU_T", 256), knob("LU_R", 2));
-                let (t, r) = if rows > t * r && rows <= knob("LU_T2", t) * knob("LU_R2", r) * MOST_GROUPS { (knob("LU_T2", t), knob("LU_R2", r)) } else { (t, r) };
-                (t, holding(knob("LU_W", run), r, MOST_GROUPS))
+                // A second row for each work-item is slower, unless it saves the mail or makes room.
+                let work_items = knob("LU_T", 256);
+                let each = if rows.div_ceil(work_items) == 2 || rows > work_items * MOST_GROUPS { 2 } else { 1 };
+                (work_items, holding(run, knob("LU_R", each), MOST_GROUPS))
             }
-            (Method::Qr, None) => (knob("QR_T", 512), holding(32, knob("QR_R", run), MOST_GROUPS)),
+            (Method::Qr, None) => (knob("QR_T", 256), holding(32, knob("QR_R", run), 2 * MOST_GROUPS)),
         }
     }
 
     /// Whether a panel that local memory could take whole is better held.
     pub(super) fn prefers_held(&self, held: &Held, panel: &Panel) -> bool {
         let [_, rows, columns] = panel.a.layout.shape;
-        (columns <= held.columns || self.blocking.waiting.is_some() || knob("PREFER", 0) == 1) && (rows >= knob("FEWEST", FEWEST_ROWS) || self.blocking.waiting.is_some())
+        (columns <= held.columns || self.blocking.waiting.is_some() || (columns > 32 && knob("PREFER", 1) == 1)) && (rows >= knob("FEWEST", FEWEST_ROWS) || self.blocking.waiting.is_some())
     }
 
     /// Runs `step` with the mailbox that `held` needs, which then serves all lower panels too.
@@ -172,6 +175,6 @@ mod tests {
         for method in [Method::Lu, Method::Cholesky, Method::Qr] { for e in [ElementType::F64, ElementType::C64, ElementType::F32] {
             for l in plan(&Device::simulated_hopper(), true, &RuledOut::new(), method, e, [1, 700, 700]).launches { let s = l.spec.generate(); std::fs::write(format!("/tmp/dump/{}.cl", s.name), s.text).unwrap(); }
         } }
-        for k in [Kind::HeldChase(32), Kind::HeldUndoChase(32)] { let s = Spec::new(k, ElementType::F64, 128).generate(); std::fs::write(format!("/tmp/dump/{}.cl", s.name), s.text).unwrap(); }
+        for (k, t) in [(Kind::HeldChase(32), 128), (Kind::HeldUndoChase(32), 128), (Kind::SpreadQr, 256), (Kind::MoveRows, 256), (Kind::SmallLuSolve(32), 32)] { let s = Spec::new(k, ElementType::F64, t).generate(); std::fs::write(format!("/tmp/dump/{}.cl", s.name), s.text).unwrap(); }
     }
 }

@@ -40,7 +40,10 @@ impl Planner<'_> {
     pub fn jacobi(&mut self, problem: &Jacobi) {
         let Jacobi { element, is_hermitian, a, values, u, first_column, w, status } = *problem;
         let [matrices, rows, columns] = a.layout.shape;
-        let kernel = self.solver_kernel(Kind::Jacobi(kernel_order(self.device, element)), element);
+        // A GPU runs more groups at once if each takes less local memory.
+        let is_tiny = rows <= 16 && !self.solves_serially();
+        let order = if is_tiny { 16 } else { kernel_order(self.device, element) };
+        let kernel = self.solver_kernel(Kind::Jacobi(order), element);
         let operands = [a, values, u, w, status];
         let launch = operands.iter().fold(kernel.looping_launch(matrices), Launch::operand);
         let kept = [first_column, u.layout.shape[2], w.layout.shape[2], 0].map(|it| it as i32);

@@ -4,21 +4,13 @@
 use num_complex::Complex64;
 
 use super::panel::{Halves, Method, Panel};
-use super::program::Kind;
-use crate::element::ElementType;
-use crate::kernels::Planner;
+use super::program::{Kind, Spec};
+use super::swaps::Swaps;
+use crate::kernels::{Launch, Planner};
 use crate::kernels::level3::HalfMatrix;
 use crate::problem::{Operand, Triangle};
 
 const ONE: Complex64 = Complex64::ONE;
-
-/// The pivots of the rows from `first` on.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Swaps {
-    pub pivots: Operand,
-    pub first: usize,
-    pub backwards: bool,
-}
 
 impl Panel {
     fn swaps(&self) -> Swaps {
@@ -50,30 +42,19 @@ impl Planner<'_> {
         self.swap_rows(element, rest.swaps(), l21);
     }
 
-    /// `b` starts at the row of the first pivot.
-    pub(super) fn swap_rows(&mut self, element: ElementType, swaps: Swaps, b: Operand) {
-        let ([matrices, _, columns], count) = (b.layout.shape, swaps.pivots.layout.shape[2]);
-        if b.layout.is_empty() || count == 0 {
-            return;
+    /// `B = A⁻¹ B`, or with `inverts` `B = A⁻ᵀ`, in one launch, if the matrices are small enough.
+    pub(super) fn try_small_lu_solve(&mut self, factors: &Panel, b: Operand, inverts: bool) -> bool {
+        let ([matrices, order, columns], element) = (b.layout.shape, factors.element);
+        let most = self.blocking.waiting.map_or(order.next_power_of_two().max(8), |_| 8);
+        let kernel = Spec::new(Kind::SmallLuSolve(most), element, if most < 32 { 64 } else { 32 });
+        // A column takes 64 registers at most.
+        let is_small = order <= most && most * element.size() <= 256 && most <= 32 && columns <= most;
+        let suits = is_small && self.holds_in_registers() && !factors.a.layout.conjugate && self.allows(kernel);
+        if suits && !b.layout.is_empty() {
+            let launch = kernel.launch(matrices.div_ceil(kernel.work_items / most));
+            let launch = [factors.a, factors.record, b].iter().fold(launch, Launch::operand).value(matrices as i64);
+            self.push(launch.value(order as i32).value(columns as i32).value(i32::from(inverts)));
         }
-        let kernel = self.solver_kernel(Kind::SwapRows, element);
-        let cores = self.device.compute_units;
-        let width = match (kernel.work_items, b.runs_along_rows()) {
-            (1, true) => columns.div_ceil(cores.div_ceil(matrices)).next_multiple_of(32).min(512),
-            (1, false) => 4,
-            _ => kernel.columns(),
-        };
-        let tasks = matrices * columns.div_ceil(width);
-        let groups = if kernel.work_items == 1 { tasks.min(4 * cores) } else { tasks };
-        let launch = kernel.launch(groups).operand(&b).operand(&swaps.pivots);
-        self.push(
-            launch
-                .value(matrices as i64)
-                .value(columns as i64)
-                .value(count as i32)
-                .value(swaps.first as i32)
-                .value(i32::from(swaps.backwards))
-                .value(width as i64),
-        );
+        suits
     }
 }

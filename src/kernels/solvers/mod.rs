@@ -19,6 +19,7 @@ mod program;
 mod qr;
 mod secular;
 mod steps;
+mod swaps;
 
 pub use band::Condensation;
 pub use chase::Chase;

@@ -198,7 +198,7 @@ impl Planner<'_> {
 
     fn factor_spread(&mut self, kernel: Spec, panel: &Panel) {
         let [matrices, rows, columns] = panel.a.layout.shape;
-        let wanted = (4 * self.device.multiprocessors()).div_ceil(matrices);
+        let wanted = (crate::kernels::knob("SPREAD", 2) * self.device.multiprocessors()).div_ceil(matrices);
         let height =
             rows.div_ceil(wanted).max(kernel.work_items / 4).next_multiple_of(kernel.columns());
         let groups = rows.div_ceil(height);

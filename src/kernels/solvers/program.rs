@@ -3,6 +3,7 @@
 use super::held::Holding;
 use super::panel::Method;
 use super::secular::Task;
+use super::swaps::MOVED;
 use crate::element::ElementType;
 use crate::kernels::{KernelSpec, Launch, Planner, Source, pieces};
 
@@ -28,6 +29,10 @@ pub enum Kind {
     SpreadLu,
     SpreadQr,
     SwapRows,
+    FindMoves,
+    MoveRows,
+    /// With LU's factors, up to this order.
+    SmallLuSolve(usize),
     CopyParts,
     ExpandReflectors,
     Diagonal,
@@ -76,7 +81,10 @@ impl Planner<'_> {
         }
         let most = match kind {
             Kind::Resident(_) => self.device.local_memory / (SHARE_BYTES + REDUCTION_BYTES),
-            Kind::SpreadLu | Kind::SpreadQr => 256,
+            Kind::SpreadLu | Kind::MoveRows => 256,
+            // Its sums pass through local memory four columns at a time.
+            Kind::SpreadQr => self.device.local_memory / (6 * element.size()),
+            Kind::Jacobi(order) => crate::kernels::knob("JAC", order * order / 8),
             Kind::Diagonal => 32,
             Kind::Secular(_) => 64,
             Kind::Chase(band) => band,
@@ -134,6 +142,7 @@ impl Spec {
     pub(super) fn columns(self) -> usize {
         match self.kind {
             Kind::SwapRows => (128 / self.element.size()).min(16),
+            Kind::SpreadQr => self.work_items.min(16).min(128 / self.element.size()),
             _ => self.work_items.min(16),
         }
     }
@@ -151,7 +160,7 @@ impl Spec {
             }
             Kind::Held(Method::Lu, _) => ("lu_held", &[SOLVERS_BIDS, SOLVERS_LU_HELD]),
             Kind::Held(Method::Cholesky, _) => ("cholesky_held", &[SOLVERS_CHOLESKY_HELD]),
-            Kind::Held(Method::Qr, _) => ("qr_held", &[SOLVERS_HOUSEHOLDER, SOLVERS_QR_HELD]),
+            Kind::Held(Method::Qr, _) => ("qr_held", &[SOLVERS_HOUSEHOLDER, SOLVERS_QUICK_REFLECTOR, SOLVERS_QR_HELD]),
             Kind::LuRows(_) => ("lu_rows", &[LOCAL_VECTORS, SOLVERS_LU_ROWS]),
             Kind::SpreadLu => ("lu_spread", &[SOLVERS_LU_SPREAD]),
             Kind::SpreadQr => ("qr_spread", &[SOLVERS_HOUSEHOLDER, SOLVERS_QR_SPREAD]),
@@ -159,6 +168,9 @@ impl Spec {
                 ("swap_rows", &[PREFETCH, SOLVERS_SWAP_SERIAL])
             }
             Kind::SwapRows => ("swap_rows", &[SOLVERS_SWAP_PARALLEL]),
+            Kind::FindMoves => ("find_moves", &[SOLVERS_FIND_MOVES]),
+            Kind::MoveRows => ("move_rows", &[SOLVERS_MOVE_ROWS]),
+            Kind::SmallLuSolve(_) => ("lu_solve_small", &[LOCAL_VECTORS, RECIPROCAL, SOLVERS_LU_SOLVE_SMALL]),
             Kind::CopyParts => ("copy_parts", &[SOLVERS_LINES, SOLVERS_COPY_PARTS]),
             Kind::ExpandReflectors => {
                 ("expand_reflectors", &[SOLVERS_LINES, SOLVERS_EXPAND_REFLECTORS])
@@ -175,7 +187,7 @@ impl Spec {
                 ("undo_chase", &[PREFETCH, SOLVERS_CHASE_BLOCKS, SOLVERS_UNDO_CHASE])
             }
             Kind::HeldChase(_) => {
-                ("chase_held", &[LOCAL_VECTORS, MAIL, SOLVERS_HOUSEHOLDER, SOLVERS_CHASE_BLOCKS, SOLVERS_CHASE_HELD])
+                ("chase_held", &[LOCAL_VECTORS, SOLVERS_QUICK, SOLVERS_HOUSEHOLDER, SOLVERS_QUICK_REFLECTOR, SOLVERS_CHASE_BLOCKS, SOLVERS_CHASE_HELD])
             }
             Kind::HeldUndoChase(_) => ("undo_chase_held", &[LOCAL_VECTORS, SOLVERS_CHASE_BLOCKS, SOLVERS_UNDO_CHASE_HELD]),
             Kind::Secular(_) => ("secular", &[SOLVERS_GROUP, SOLVERS_SECULAR]),
@@ -227,9 +239,9 @@ impl Spec {
                 .define("ROWS", holding.rows)
                 .define("WARP", holding.warp)
                 .define("MOST_GROUPS", holding.most_groups)
-                .define("MOST_LETTERS", self.letters().max(1))
                 .piece(pieces::LOCAL_VECTORS)
-                .piece(pieces::MAIL)
+                .mail(self.element)
+                .piece(pieces::SOLVERS_QUICK)
                 .piece(pieces::SOLVERS_PANEL)
                 .piece(pieces::SOLVERS_HELD),
             Kind::LuRows(columns) => source.define("COLUMNS", columns),
@@ -239,7 +251,11 @@ impl Spec {
                 .piece(pieces::SOLVERS_GROUP)
                 .piece(pieces::SOLVERS_SPREAD),
             Kind::SwapRows => source.define("COLUMNS", self.columns()),
-            Kind::Chase(band) | Kind::HeldChase(band) | Kind::HeldUndoChase(band) => source.define("BAND", band),
+            Kind::FindMoves => source.define("MOST_SWAPS", MOVED * 256 / 2),
+            Kind::MoveRows => source.define("SHARE", MOVED),
+            Kind::SmallLuSolve(order) => source.define("ORDER", order),
+            Kind::HeldChase(band) => source.define("BAND", band).mail(self.element),
+            Kind::Chase(band) | Kind::HeldUndoChase(band) => source.define("BAND", band),
             Kind::Secular(task) => source
                 .flag("FINDS_ROOTS", task == Task::Roots)
                 .flag("CORRECTS_Z", task == Task::CorrectedZ)

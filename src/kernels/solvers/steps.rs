@@ -21,6 +21,11 @@ impl Planner<'_> {
     pub(super) fn try_in_steps(&mut self, method: Method, panel: &Panel) -> bool {
         let Some(held) = self.held_leaf(method, panel) else { return false };
         let columns = panel.a.layout.shape[2];
+        // Swaps between the columns of a wide matrix are better made many at a time, as halving does.
+        let is_wide = columns > knob("WIDE", 4096) && !panel.a.runs_along_rows();
+        if method == Method::Lu && is_wide {
+            return false;
+        }
         if columns > held.columns && method == Method::Lu && !self.allows(self.rows_kernel(&held, panel)) {
             return false;
         }

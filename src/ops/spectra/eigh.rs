@@ -53,6 +53,9 @@ impl Context {
         let places = places.offset..places.offset + places.len();
         let mut vectors = shaped_like(self, a, [order, places.len()])?;
         let values = self.eigenpairs(a, triangle, places.start, &mut vectors)?;
+        if places.len() == order {
+            return Ok((values, vectors));
+        }
         let wanted = values.chunks(order.max(1)).flat_map(|values| &values[places.clone()]);
         Ok((wanted.copied().collect(), vectors))
     }

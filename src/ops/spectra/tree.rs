@@ -105,7 +105,7 @@ impl<R: RealElement> Multiplier<R> for Tree<R> {
         Ok(roots.chunks(2).map(|root| Root { origin: root[0], offset: root[1] }).collect())
     }
 
-    fn take_merge(&mut self, step: Step, merge: &Merge, columns: Range<usize>, rows: &[usize]) -> Result<Vec<Vec<f64>>> {
+    fn take_merge(&mut self, step: Step, merge: &Merge, columns: Range<usize>, returns_ends: bool) -> Result<Vec<Vec<f64>>> {
         let (count, length) = (columns.len(), step.order());
         let (described, rotations) = merge.describe(columns, length);
         let (mut call, secular) = self.upload(&merge.equation, &described)?;
@@ -113,11 +113,13 @@ impl<R: RealElement> Multiplier<R> for Tree<R> {
         let vectors = SecularVectors { element: R::TYPE, columns, count, length, is_left, rotations };
         call.run(|planner| planner.secular_vectors(&secular, &vectors))?;
         self.multiply(&step, count)?;
-        let level = self.levels[2 * step.side + step.depth % 2].view();
-        let read = |&row: &usize| {
-            let row = level.block(step.start + row..=step.start + row, step.start..step.start + length)?;
-            Ok(row.to_vec()?.into_iter().map(|it| it.widen().re).collect())
-        };
-        rows.iter().map(read).collect()
+        if !returns_ends {
+            return Ok(Vec::new());
+        }
+        let level = &self.levels[2 * step.side + step.depth % 2];
+        let pitch = level.shape()[1];
+        let strides = [((length - 1) * pitch) as isize, 1];
+        let ends = level.strided(step.start * (pitch + 1), [2, length], strides)?;
+        Ok(ends.to_vec()?.chunks(length).map(|row| row.iter().map(|it| it.widen().re).collect()).collect())
     }
 }

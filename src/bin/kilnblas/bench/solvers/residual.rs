@@ -165,6 +165,8 @@ pub fn judge<T: Number>(problem: &Problem, before: &[T], after: &[T]) -> Verdict
     // Sums have as many terms as the shorter side, but for QR's, and pivots grow with it too.
     let bound =
         T::SPACING * (32.0 + 2.0 * rows.min(columns) as f64 + (rows.max(columns) as f64).sqrt());
+    // Iterations take several passes.
+    let bound = if problem.has_values() { 4.0 * bound } else { bound };
     let fault = format!("matrix {matrix} has a relative residual of {error:.1e}, over {bound:.1e}");
     Verdict { error, fault: (error.is_nan() || error > bound).then_some(fault) }
 }

@@ -127,12 +127,13 @@ pub trait Element:
     const TYPE: ElementType;
 }
 
-/// A type that arrays can store and hand back: every [`Element`], and `i32` for pivots and statuses.
-/// Only an [`Expr`](crate::Expr) computes with integers.
+/// A type that arrays can store and hand back: every [`Element`], `i32` for pivots, statuses and
+/// an [`Expr`](crate::Expr)'s indices, and `i8` for [products](crate::Context::gemm_i8).
 pub trait Storable: sealed::Stored + bytemuck::Pod + Debug + Send + Sync {}
 
 impl<T: Element> Storable for T {}
 impl Storable for i32 {}
+impl Storable for i8 {}
 
 impl<T: Element> sealed::Stored for T {
     const NUMBER: Option<ElementType> = Some(T::TYPE);
@@ -143,6 +144,14 @@ impl<T: Element> sealed::Stored for T {
 }
 
 impl sealed::Stored for i32 {
+    const NUMBER: Option<ElementType> = None;
+
+    fn conjugated(self) -> Self {
+        self
+    }
+}
+
+impl sealed::Stored for i8 {
     const NUMBER: Option<ElementType> = None;
 
     fn conjugated(self) -> Self {
@@ -208,7 +217,7 @@ impl RealElement for f64 {}
 /// Host memory, or an error where `vec!` would end the process.
 pub(crate) fn zeroed_vec<T: Storable>(length: usize) -> Result<Vec<T>> {
     bytemuck::allocation::try_zeroed_vec(length).map_err(|()| {
-        let element = T::NUMBER.map_or("i32", ElementType::name);
+        let element = T::NUMBER.map_or(std::any::type_name::<T>(), ElementType::name);
         Error::too_large(format!(
             "{length} {element} elements do not fit in host memory; split them"
         ))

@@ -64,7 +64,10 @@ impl Context {
         let main = plan.main_product.as_ref();
         Ok(Explanation {
             product: main.map(|(problem, _)| Workload::like(problem)),
-            kernel: main.map_or(String::new(), |(_, choice)| choice.family.to_string()),
+            kernel: main.map_or(String::new(), |(problem, choice)| match problem.gate {
+                Some(_) => format!("emulated, or where the guard declines {}", choice.family),
+                None => choice.family.to_string(),
+            }),
             splits: main.map_or(1, |(_, choice)| choice.splits),
             tuned: main
                 .is_some_and(|(problem, choice)| self.selector().tuned(problem) == Some(*choice)),

@@ -9,13 +9,13 @@
 #define EACH_POINTER UNROLL for (int p = 0; p < EXTENT / CHUNK_LINES; p++)
 
 typedef struct {
-    const global input_t* from[EXTENT / CHUNK_LINES];
+    const global NAME(Input)* from[EXTENT / CHUNK_LINES];
     long k_stride;
     bool conjugate;
 } NAME(Reader);
 
 // `from` is in the factor's line 0, and `first` is the first of the lines to read.
-INLINE void NAME(start)(NAME(Reader)* reader, const global input_t* from, long line_stride, long k_stride,
+INLINE void NAME(start)(NAME(Reader)* reader, const global NAME(Input)* from, long line_stride, long k_stride,
                         int first, int lines, bool conjugate) {
     reader->k_stride = CHUNK_K > 1 ? 1 : k_stride;
     reader->conjugate = conjugate;
@@ -26,9 +26,9 @@ INLINE void NAME(start)(NAME(Reader)* reader, const global input_t* from, long l
 INLINE void NAME(read_one)(NAME(Reader)* reader, Unpacked lines[EXTENT / WIDTH]) {
     EACH_POINTER {
 #if CHUNK_LINES > 1
-        lines[p].lanes = conjugate_lanes_if(reader->conjugate, load_input_lanes(reader->from[p]));
+        lines[p].lanes = conjugate_lanes_if(reader->conjugate, NAME(load_lanes)(reader->from[p]));
 #else
-        lines[p / WIDTH].at[p % WIDTH] = conjugate_if(reader->conjugate, load_input(reader->from[p]));
+        lines[p / WIDTH].at[p % WIDTH] = conjugate_if(reader->conjugate, NAME(load_input)(reader->from[p]));
 #endif
         reader->from[p] += reader->k_stride;
     }
@@ -38,7 +38,7 @@ INLINE void NAME(read_one)(NAME(Reader)* reader, Unpacked lines[EXTENT / WIDTH])
 INLINE void NAME(read_chunk)(NAME(Reader)* reader, Unpacked lines[CHUNK][EXTENT / WIDTH]) {
 #if CHUNK_K > 1
     EACH_POINTER {
-        Unpacked along_k = {conjugate_lanes_if(reader->conjugate, load_input_lanes(reader->from[p]))};
+        Unpacked along_k = {conjugate_lanes_if(reader->conjugate, NAME(load_lanes)(reader->from[p]))};
         UNROLL for (int k = 0; k < CHUNK; k++) lines[k][p / WIDTH].at[p % WIDTH] = along_k.at[k];
         reader->from[p] += CHUNK;
     }

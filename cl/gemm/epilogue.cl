@@ -2,6 +2,7 @@
 //
 // With beta = 0, c is not read. Without FUSED there is no bias, no activation and no band, and
 // with it each is a run-time choice, so that one more program serves all their combinations.
+// If GATED, the first gates[gate] matrices of the output have no elements to write.
 
 // activation.cl has the other flags.
 #define CONJUGATE_A 1
@@ -20,16 +21,35 @@
 #define FUSED_ARGUMENTS
 #endif
 
+#if GATED
+#define GATE_PARAMETERS , const global int* gates, long gate
+#define GATE_ARGUMENTS , gates, gate
+#else
+#define GATE_PARAMETERS
+#define GATE_ARGUMENTS
+#endif
+
+// These are for int8/finish.cl.
+#if SCALED
+#define SCALE_PARAMETERS \
+    , const global float* row_scales, Layout row_layout, const global float* column_scales, Layout column_layout
+#define SCALE_ARGUMENTS , row_scales, row_layout, column_scales, column_layout
+#else
+#define SCALE_PARAMETERS
+#define SCALE_ARGUMENTS
+#endif
+
 // `size` is (batch, m, n, k).
 #define OUTPUT_PARAMETERS \
-    long4 size, int flags, Number alpha, Number beta, global output_t* c, Layout c_layout FUSED_PARAMETERS
+    long4 size, int flags, Number alpha, Number beta, global output_t* c, Layout c_layout \
+    FUSED_PARAMETERS GATE_PARAMETERS SCALE_PARAMETERS
 #define OUTPUT_OF_MATRIX(matrix) \
-    output_of_matrix(matrix, size, flags, alpha, beta, c, c_layout FUSED_ARGUMENTS)
+    output_of_matrix(matrix, size, flags, alpha, beta, c, c_layout FUSED_ARGUMENTS GATE_ARGUMENTS SCALE_ARGUMENTS)
 
 // The sum over k may be cut into `splits` runs of `split_depth`. Run s of product i then goes to
 // output matrix i * splits + s, and `size` counts those matrices.
 #define PRODUCT_PARAMETERS \
-    const global input_t* restrict a, Layout a_layout, const global input_t* restrict b, Layout b_layout, \
+    const global Input_a* restrict a, Layout a_layout, const global Input_b* restrict b, Layout b_layout, \
     int splits, long split_depth, OUTPUT_PARAMETERS
 
 // One matrix of the output.
@@ -42,6 +62,13 @@ typedef struct {
     const global input_t* bias;
     Layout bias_layout;
     long2 band;
+#endif
+#if GATED
+    int matrix;
+#endif
+#if SCALED
+    const global float *row_scales, *column_scales;
+    long row_scale_stride, column_scale_stride;
 #endif
 } Output;
 
@@ -61,11 +88,22 @@ INLINE Output output_of_matrix(long matrix, OUTPUT_PARAMETERS) {
     out.bias_layout.s0 = position(bias_layout, matrix, 0, 0);
     out.band = band;
 #endif
+#if GATED
+    out.matrix = matrix;
+    if (matrix < gates[gate]) out.rows = 0;
+#endif
+#if SCALED
+    out.row_scales = row_scales + row_layout.s0;
+    out.column_scales = column_scales + column_layout.s0;
+    out.row_scale_stride = ROW_STRIDE(row_layout);
+    out.column_scale_stride = COLUMN_STRIDE(column_layout);
+#endif
     return out;
 }
 
 // Whether any element of a block is to be written.
 INLINE bool touches_band(const Output* out, long row, long column, long rows, long columns) {
+    if (GATED && out->rows == 0) return false;
 #if FUSED
     return column + columns - 1 - row >= out->band.x && column - (row + rows - 1) <= out->band.y;
 #else

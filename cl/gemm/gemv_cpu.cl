@@ -6,18 +6,18 @@
 #define STREAMS 8
 #define EACH_STREAM UNROLL for (int s = 0; s < STREAMS; s++)
 
-INLINE Lanes load_strided(const global input_t* from, long stride) {
-    if (stride == 1) return load_input_lanes(from);
+INLINE Lanes load_strided(const global Input_b* from, long stride) {
+    if (stride == 1) return load_lanes_b(from);
     Unpacked gathered;
-    UNROLL for (int i = 0; i < WIDTH; i++) gathered.at[i] = load_input(from + i * stride);
+    UNROLL for (int i = 0; i < WIDTH; i++) gathered.at[i] = load_input_b(from + i * stride);
     return gathered.lanes;
 }
 
 // sums[i] = row i of A, dotted with x.
-INLINE void dot_rows(Number* sums, const global input_t* a, long row_stride, const global input_t* x,
+INLINE void dot_rows(Number* sums, const global Input_a* a, long row_stride, const global Input_b* x,
                      long x_stride, bool conjugate_x, int rows, long depth) {
     for (int first = 0; first < rows; first += STREAMS) {
-        const global input_t* row[STREAMS];
+        const global Input_a* row[STREAMS];
         Lanes partial[STREAMS];
         EACH_STREAM {
             row[s] = a + min(first + s, rows - 1) * row_stride;
@@ -26,34 +26,34 @@ INLINE void dot_rows(Number* sums, const global input_t* a, long row_stride, con
         long k = 0;
         for (; k + WIDTH <= depth; k += WIDTH) {
             Lanes factor = conjugate_lanes_if(conjugate_x, load_strided(x + k * x_stride, x_stride));
-            EACH_STREAM partial[s] = multiply_add_lanes(load_input_lanes(row[s] + k), factor, partial[s]);
+            EACH_STREAM partial[s] = multiply_add_lanes(load_lanes_a(row[s] + k), factor, partial[s]);
         }
         Number total[STREAMS];
         EACH_STREAM total[s] = sum_of_lanes(partial[s]);
         ROLLED for (; k < depth; k++) {
-            Number factor = conjugate_if(conjugate_x, load_input(x + k * x_stride));
-            EACH_STREAM total[s] = multiply_add(load_input(row[s] + k), factor, total[s]);
+            Number factor = conjugate_if(conjugate_x, load_input_b(x + k * x_stride));
+            EACH_STREAM total[s] = multiply_add(load_input_a(row[s] + k), factor, total[s]);
         }
         EACH_STREAM sums[first + s] = total[s];
     }
 }
 
 // sums += `count` columns of A, weighted by x.
-INLINE void add_columns(Unpacked* sums, const global input_t* a, long column_stride, const global input_t* x,
+INLINE void add_columns(Unpacked* sums, const global Input_a* a, long column_stride, const global Input_b* x,
                         long x_stride, bool conjugate_x, int rows, const int count) {
     Number weight[STREAMS];
-    EACH_STREAM if (s < count) weight[s] = conjugate_if(conjugate_x, load_input(x + s * x_stride));
+    EACH_STREAM if (s < count) weight[s] = conjugate_if(conjugate_x, load_input_b(x + s * x_stride));
     int row = 0;
     for (; row + WIDTH <= rows; row += WIDTH) {
         Lanes sum = 0;
         EACH_STREAM if (s < count) {
-            sum = multiply_add_lanes(load_input_lanes(a + s * column_stride + row), splat(weight[s]), sum);
+            sum = multiply_add_lanes(load_lanes_a(a + s * column_stride + row), splat(weight[s]), sum);
         }
         sums[row / WIDTH].lanes += sum;
     }
     ROLLED for (; row < rows; row++) {
         Number sum = 0;
-        EACH_STREAM if (s < count) sum = multiply_add(load_input(a + s * column_stride + row), weight[s], sum);
+        EACH_STREAM if (s < count) sum = multiply_add(load_input_a(a + s * column_stride + row), weight[s], sum);
         ((Number*)sums)[row] += sum;
     }
 }
@@ -70,8 +70,8 @@ KERNEL(1) ENTRY(PRODUCT_PARAMETERS, int task_rows, int along_k) {
         long output_matrix = task / blocks, matrix = output_matrix / splits, row = task % blocks * task_rows;
         long first = output_matrix % splits * split_depth, depth = min(split_depth, size.s3 - first);
         int rows = min((long)task_rows, size.s1 - row);
-        const global input_t* block = a + position(a_layout, matrix, row, first);
-        const global input_t* x = b + position(b_layout, matrix, first, 0);
+        const global Input_a* block = a + position(a_layout, matrix, row, first);
+        const global Input_b* x = b + position(b_layout, matrix, first, 0);
         if (along_k) {
             dot_rows((Number*)sums, block, ROW_STRIDE(a_layout), x, x_stride, conjugate_x, rows, depth);
         } else {

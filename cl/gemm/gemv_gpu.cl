@@ -8,8 +8,8 @@
 #define K_PER_LOAD (ALONG_K ? WIDTH : 1)
 #define LOADS_IN_FLIGHT 8
 
-INLINE Lanes load_factor(const global input_t* x, int flags) {
-    return conjugate_lanes_if(flags & CONJUGATE_B, ALONG_K ? load_input_lanes(x) : splat(load_input(x)));
+INLINE Lanes load_factor(const global Input_b* x, int flags) {
+    return conjugate_lanes_if(flags & CONJUGATE_B, ALONG_K ? load_lanes_b(x) : splat(load_input_b(x)));
 }
 
 KERNEL(WORK_ITEMS) ENTRY(PRODUCT_PARAMETERS, int team) {
@@ -31,13 +31,13 @@ KERNEL(WORK_ITEMS) ENTRY(PRODUCT_PARAMETERS, int team) {
     Lanes sum = 0;
     ROLLED for (; left > (LOADS_IN_FLIGHT - 1) * step; left -= LOADS_IN_FLIGHT * step) {
         Lanes values[LOADS_IN_FLIGHT];
-        UNROLL for (int i = 0; i < LOADS_IN_FLIGHT; i++, a += a_step) values[i] = load_input_lanes(a);
+        UNROLL for (int i = 0; i < LOADS_IN_FLIGHT; i++, a += a_step) values[i] = load_lanes_a(a);
         UNROLL for (int i = 0; i < LOADS_IN_FLIGHT; i++, b += b_step) {
             sum = multiply_add_lanes(conjugate_lanes_if(flags & CONJUGATE_A, values[i]), load_factor(b, flags), sum);
         }
     }
     _Pragma("unroll 4") for (; left > 0; left -= step, a += a_step, b += b_step) {
-        sum = multiply_add_lanes(conjugate_lanes_if(flags & CONJUGATE_A, load_input_lanes(a)), load_factor(b, flags), sum);
+        sum = multiply_add_lanes(conjugate_lanes_if(flags & CONJUGATE_A, load_lanes_a(a)), load_factor(b, flags), sum);
     }
 
     shares[item] = sum;

@@ -130,23 +130,23 @@ KERNEL(1) ENTRY(PRODUCT_PARAMETERS, int4 blocking, global sum_t* scratch, long4 
                     out.beta = block.is_first ? beta : from_real(1);
                     out.flags = block.is_last ? flags : flags & ~(HAS_BIAS | HAS_ACTIVATION);
                 }
-                const global input_t* a_block = a + position(a_layout, matrix, block.row, k);
+                const global Input_a* a_block = a + position(a_layout, matrix, block.row, k);
                 block.a = pitches.x ? packed_a : (const global sum_t*)a_block;
                 block.a_pitch = pitches.x ? pitches.x : ROW_STRIDE(a_layout);
                 if (pitches.x) {
-                    pack(packed_a, pitches.x, PANEL, a_block, ROW_STRIDE(a_layout), COLUMN_STRIDE(a_layout), block.rows, block.depth);
+                    pack_a(packed_a, pitches.x, PANEL, a_block, ROW_STRIDE(a_layout), COLUMN_STRIDE(a_layout), block.rows, block.depth);
                 }
                 for (int j = 0; j < columns; j += blocking.s3) {
                     block.column = first_column + j;
                     block.columns = min(blocking.s3, columns - j);
                     block.carried = packed_b + regions.s3 + (long)j * blocking.s0;
-                    const global input_t* b_block = b + position(b_layout, matrix, k, block.column);
+                    const global Input_b* b_block = b + position(b_layout, matrix, k, block.column);
                     block.b = pitches.y ? packed_b : (const global sum_t*)b_block;
                     block.b_pitch = pitches.y ? PANEL : ROW_STRIDE(b_layout);
                     // The extra row keeps the panels from falling into the same cache sets.
                     block.panel_stride = pitches.y ? (block.depth + 1) * PANEL : PANEL;
                     if (pitches.y) {
-                        pack(packed_b, PANEL, block.panel_stride, b_block, ROW_STRIDE(b_layout), COLUMN_STRIDE(b_layout), block.depth, block.columns);
+                        pack_b(packed_b, PANEL, block.panel_stride, b_block, ROW_STRIDE(b_layout), COLUMN_STRIDE(b_layout), block.depth, block.columns);
                     }
                     multiply_block(&block, &out);
                 }

@@ -18,14 +18,14 @@
 enum { NAME(PITCH) = EXTENT / WIDTH + K_MAJOR };
 
 typedef struct {
-    const global input_t* from[LINE_PASSES];
+    const global NAME(Input)* from[LINE_PASSES];
     long k_stride;
     int line, k;
     Unpacked held[LINE_PASSES][K_PASSES];
 } NAME(Loader);
 
 // `from` is the tile's first element, and `lines` counts the factor's lines from there on.
-INLINE void NAME(start)(NAME(Loader)* loader, const global input_t* from, long line_stride,
+INLINE void NAME(start)(NAME(Loader)* loader, const global NAME(Input)* from, long line_stride,
                         long k_stride, int lines) {
     uint item = get_local_id(0);
     loader->line = (K_MAJOR ? item / K_ITEMS : item % LINE_ITEMS) * CHUNK_LINES;
@@ -40,11 +40,11 @@ INLINE void NAME(start)(NAME(Loader)* loader, const global input_t* from, long l
 // Loads the next whole tile.
 INLINE void NAME(fetch)(NAME(Loader)* loader) {
     if (IS_LOADING) EACH_CHUNK {
-        const global input_t* from = loader->from[p] + q * K_STEP * loader->k_stride;
+        const global NAME(Input)* from = loader->from[p] + q * K_STEP * loader->k_stride;
 #if CHUNK > 1
-        loader->held[p][q].lanes = load_input_lanes(from);
+        loader->held[p][q].lanes = NAME(load_lanes)(from);
 #else
-        loader->held[p][q].at[0] = load_input(from);
+        loader->held[p][q].at[0] = NAME(load_input)(from);
 #endif
     }
     UNROLL for (int p = 0; p < LINE_PASSES; p++) loader->from[p] += TILE_K * loader->k_stride;
@@ -55,7 +55,7 @@ INLINE void NAME(fetch_tail)(NAME(Loader)* loader, int depth) {
     if (IS_LOADING) EACH_CHUNK UNROLL for (int i = 0; i < CHUNK; i++) {
         int k = (depth & -TILE_K) + q * K_STEP;
         bool inside = loader->k + k + (K_MAJOR ? i : 0) < depth;
-        loader->held[p][q].at[i] = inside ? load_input(loader->from[p] + k * loader->k_stride + i) : (Number)(0);
+        loader->held[p][q].at[i] = inside ? NAME(load_input)(loader->from[p] + k * loader->k_stride + i) : (Number)(0);
     }
 }
 

@@ -1,9 +1,16 @@
 // What NVIDIA's matrix-unit kernels share: asynchronous copies into a ring of stages in local
 // memory, and writing a tile of sums from there.
 //
-// A stage holds TILE_K of A's TILE_M lines, then of B's TILE_N, as rows of 128 bytes.
+// A stage holds TILE_K of A's TILE_M lines, then of B's TILE_N, as rows of 128 bytes. The generator
+// defines Sum, which is int for int8, with its Pair and its constraint for PTX, SUM_REGISTER.
 
-#define INPUT_BYTES ((int)sizeof(input_t))
+#if !INT8
+typedef Lanes SumLanes;
+#define finish_sum store_result
+#define finish_interior_sums store_interior_results
+#endif
+
+#define INPUT_BYTES ((int)sizeof(Input_a))
 #define TILE_K (128 / INPUT_BYTES)
 #define STAGE_BYTES ((TILE_M + TILE_N) * 128)
 // The rows that a work-group copies with one instruction.
@@ -26,11 +33,11 @@
 #define AWAIT_COPIES(pending) __asm__ volatile("cp.async.wait_group %0;" ::"n"(pending) : "memory")
 
 // Reads the first `bytes` of 16, and writes zeros for the rest.
-INLINE void copy_async(uint to, const global input_t* from, int bytes) {
+INLINE void copy_async(uint to, const global Input_a* from, int bytes) {
     __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"((ulong)from), "r"(bytes) : "memory");
 }
 
-INLINE void copy_whole_async(uint to, const global input_t* from) {
+INLINE void copy_whole_async(uint to, const global Input_a* from) {
     __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to), "l"((ulong)from) : "memory");
 }
 
@@ -38,8 +45,8 @@ INLINE void copy_whole_async(uint to, const global input_t* from) {
 #define SUMS_PITCH (TILE_N + 8)
 
 // A thread of a warp holds two neighbouring sums of rows lane / 4 and lane / 4 + 8 of a 16 x 8 block.
-INLINE void stash_block(local Number* sums, int row, int column, Number top_left, Number top_right,
-                        Number bottom_left, Number bottom_right) {
+INLINE void stash_block(local Sum* sums, int row, int column, Sum top_left, Sum top_right, Sum bottom_left,
+                        Sum bottom_right) {
     uint lane = get_local_id(0) % 32;
     local Pair* to = (local Pair*)(sums + (row + lane / 4) * SUMS_PITCH + column) + lane % 4;
     to[0] = (Pair)(top_left, top_right);
@@ -47,20 +54,20 @@ INLINE void stash_block(local Number* sums, int row, int column, Number top_left
 }
 
 // Going through local memory lets each warp write whole cache lines.
-INLINE void store_stashed_tile(const Output* out, Tile tile, const local Number* sums) {
+INLINE void store_stashed_tile(const Output* out, Tile tile, const local Sum* sums) {
     uint item = get_local_id(0);
     barrier(CLK_LOCAL_MEM_FENCE);
     int rows = min(TILE_M, (int)out->rows - tile.row);
     if (takes_lanes(out) && is_interior(out, tile.row, tile.column, rows, TILE_N)) {
         int column = item % (TILE_N / WIDTH) * WIDTH;
         _Pragma("unroll 4") for (int row = item / (TILE_N / WIDTH); row < rows; row += WORK_ITEMS * WIDTH / TILE_N) {
-            Lanes lanes = *(const local Lanes*)(sums + row * SUMS_PITCH + column);
-            store_interior_results(out, tile.row + row, tile.column + column, lanes);
+            SumLanes lanes = *(const local SumLanes*)(sums + row * SUMS_PITCH + column);
+            finish_interior_sums(out, tile.row + row, tile.column + column, lanes);
         }
     } else {
         _Pragma("unroll 4") for (uint at = item; at < rows * TILE_N; at += WORK_ITEMS) {
             uint row = at / TILE_N, column = at % TILE_N;
-            store_result(out, tile.row + row, tile.column + column, sums[row * SUMS_PITCH + column]);
+            finish_sum(out, tile.row + row, tile.column + column, sums[row * SUMS_PITCH + column]);
         }
     }
 }

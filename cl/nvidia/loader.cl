@@ -18,7 +18,7 @@ INLINE uint NAME(place)(uint line, uint k) {
 }
 
 typedef struct {
-    const global input_t* from;
+    const global NAME(Input)* from;
     long stride;
     uint to;
     // What is left of the factor, counted from this work-item's first element.
@@ -26,7 +26,7 @@ typedef struct {
 } NAME(Loader);
 
 // `from` is the tile's first element, and `lines` and `depth` count from there on.
-INLINE NAME(Loader) NAME(start)(const global input_t* from, long line_stride, long k_stride, int lines, int depth) {
+INLINE NAME(Loader) NAME(start)(const global NAME(Input)* from, long line_stride, long k_stride, int lines, int depth) {
     uint row = get_local_id(0) / 8, along = get_local_id(0) % 8 * CHUNK;
     int line = LINE_OF(row) + (K_MAJOR ? 0 : along), k = K_OF(row) + (K_MAJOR ? along : 0);
     NAME(Loader) loader;
@@ -41,7 +41,7 @@ INLINE NAME(Loader) NAME(start)(const global input_t* from, long line_stride, lo
 // Starts one pass over the next tile, from `row` on. `is_whole` promises that none of it is past an edge.
 INLINE void NAME(copy)(NAME(Loader)* loader, uint stage, int row, bool is_whole) {
     int line = LINE_OF(row), k = K_OF(row), lines = loader->lines - line, depth = loader->depth - k;
-    const global input_t* from = loader->from + (K_MAJOR ? line * loader->stride : line + k * loader->stride);
+    const global NAME(Input)* from = loader->from + (K_MAJOR ? line * loader->stride : line + k * loader->stride);
     if (is_whole) {
         copy_whole_async(stage + loader->to + row * 128, from);
     } else {

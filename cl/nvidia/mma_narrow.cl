@@ -1,4 +1,4 @@
-// One warp's share of a tile in f16, bf16 or TF32. MMA_SHAPE names the instruction's types.
+// One warp's share of a tile in f16, bf16, TF32 or int8. MMA_SHAPE names the instruction's types.
 
 // Four 8 x 16-byte matrices: 16 lines of 32 bytes of k, as `mma` wants its A.
 #define LOAD_MATRICES(to, address, modifier) \
@@ -11,11 +11,11 @@
         LOAD_MATRICES(to, stage + place_##factor(line + lane / 8 % 2 * 8, 16 * step + lane / 16 * 8 + lane % 8), ".trans"); \
     }
 
-INLINE void multiply_stage(Number sums[BLOCKS_M][BLOCKS_N][4], const local uchar* stage, uint row, uint column) {
+INLINE void multiply_stage(Sum sums[BLOCKS_M][BLOCKS_N][4], const local uchar* stage, uint row, uint column) {
     uint lane = get_local_id(0) % 32, a_stage = (uint)(size_t)stage, b_stage = a_stage + TILE_M * 128;
 #if SPLIT
     // The matrix units truncate as they add, so they only ever hold a short sum.
-    Number run[BLOCKS_M][BLOCKS_N][4];
+    Sum run[BLOCKS_M][BLOCKS_N][4];
     EACH_SUM run[i][j][s] = 0;
 #else
 #define run sums
@@ -26,7 +26,8 @@ INLINE void multiply_stage(Number sums[BLOCKS_M][BLOCKS_N][4], const local uchar
         UNROLL for (int j = 0; j < BLOCKS_N / 2; j++) { LOAD_FRAGMENT(b[j], b, b_stage, column + 16 * j, B_STEP(step)) }
         EACH_BLOCK {
             __asm__ volatile("mma.sync.aligned." MMA_SHAPE " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-                             : "+f"(run[i][j][0]), "+f"(run[i][j][1]), "+f"(run[i][j][2]), "+f"(run[i][j][3])
+                             : SUM_REGISTER(run[i][j][0]), SUM_REGISTER(run[i][j][1]),
+                               SUM_REGISTER(run[i][j][2]), SUM_REGISTER(run[i][j][3])
                              : "r"(a[i][0]), "r"(a[i][1]), "r"(a[i][2]), "r"(a[i][3]), "r"(b[j / 2][j % 2]), "r"(b[j / 2][j % 2 + 2]));
         }
     }
@@ -35,7 +36,7 @@ INLINE void multiply_stage(Number sums[BLOCKS_M][BLOCKS_N][4], const local uchar
 #endif
 }
 
-INLINE void multiply_tile(Number sums[BLOCKS_M][BLOCKS_N][4], Pipeline* pipeline, const local uchar* ring, uint row,
+INLINE void multiply_tile(Sum sums[BLOCKS_M][BLOCKS_N][4], Pipeline* pipeline, const local uchar* ring, uint row,
                           uint column, int flags) {
     ROLLED for (uint stage = 0; has_stage_left(pipeline); stage = stage_after(stage)) {
         AWAIT_COPIES(STAGES - 2);

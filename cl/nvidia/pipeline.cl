@@ -8,8 +8,8 @@ typedef struct {
     bool has_all_lines;
 } Pipeline;
 
-INLINE Pipeline start_pipeline(uint ring, Tile tile, long4 size, const global input_t* a, Layout a_layout,
-                               const global input_t* b, Layout b_layout) {
+INLINE Pipeline start_pipeline(uint ring, Tile tile, long4 size, const global Input_a* a, Layout a_layout,
+                               const global Input_b* b, Layout b_layout) {
     int rows = size.s1 - tile.row, columns = size.s2 - tile.column;
     Pipeline pipeline;
     pipeline.a = start_a(a + position(a_layout, tile.matrix, tile.row, tile.first_k), ROW_STRIDE(a_layout),

@@ -32,7 +32,7 @@ INLINE void await_phase(uint barrier, uint parity) {
 // Describes a factor to the engine. OpenCL gives the host no way to, so a whole warp drafts the
 // 128 bytes in local memory and publishes them at `map`. Strides must be positive, or 0 for an
 // axis of length 1 or a batch that repeats one matrix.
-INLINE void publish_map(ulong map, local uint* draft, const global input_t* first, bool k_major, int extent,
+INLINE void publish_map(ulong map, local uint* draft, const global Input_a* first, bool k_major, int extent,
                         long lines, long depth, long matrices, long line_stride, long k_stride, long batch_stride) {
     uint lane = get_local_id(0) % 32, at = (uint)(size_t)draft;
     draft[lane] = 0;

@@ -33,7 +33,7 @@ KERNEL(WORK_ITEMS) ENTRY(PRODUCT_PARAMETERS) {
     barrier(CLK_LOCAL_MEM_FENCE);
     // NVIDIA's compiler may leave a loop here rolled, which moves all the sums out of registers.
     int row = get_local_id(0) / 32 * 16;
-#define STASH(j) stash_block((local Number*)memory, row, 8 * j, sums[4 * j], sums[4 * j + 1], sums[4 * j + 2], sums[4 * j + 3]);
+#define STASH(j) stash_block((local Sum*)memory, row, 8 * j, sums[4 * j], sums[4 * j + 1], sums[4 * j + 2], sums[4 * j + 3]);
     FOR_EACH_BLOCK(STASH)
-    store_stashed_tile(&out, tile, (const local Number*)memory);
+    store_stashed_tile(&out, tile, (const local Sum*)memory);
 }

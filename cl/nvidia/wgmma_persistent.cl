@@ -28,13 +28,17 @@ INLINE void advance(Turn* turn) {
     Output out = OUTPUT_OF_MATRIX(tile.output_matrix); \
     if (!touches_band(&out, tile.row, tile.column, TILE_M, TILE_N)) continue
 
-INLINE void store_slab(const Output* out, int row, int column, const local float* slab) {
+INLINE void store_slab(const Output* out, int row, int column, const local Sum* slab) {
     uint lane = get_local_id(0) % 32;
     if (takes_lanes(out) && is_interior(out, row, column, 8, SLAB)) {
         int first = lane / 16, along = lane % 16 * WIDTH;
-#if FUSED
+#if INT8 && !(SCALED && FUSED)
+        SumLanes held[4];
+        UNROLL for (int i = 0; i < 4; i++) held[i] = *(const local SumLanes*)(slab + (first + 2 * i) * SLAB_PITCH + along);
+        UNROLL for (int i = 0; i < 4; i++) finish_interior_sums(out, row + first + 2 * i, column + along, held[i]);
+#elif FUSED
         ROLLED for (int r = first; r < 8; r += 2) {
-            store_interior_results(out, row + r, column + along, *(const local Lanes*)(slab + r * SLAB_PITCH + along));
+            finish_interior_sums(out, row + r, column + along, *(const local SumLanes*)(slab + r * SLAB_PITCH + along));
         }
 #else
         Lanes results[4];
@@ -46,12 +50,12 @@ INLINE void store_slab(const Output* out, int row, int column, const local float
 #endif
     } else {
         ROLLED for (uint at = lane; at < 8 * SLAB; at += 32) {
-            store_result(out, row + at / SLAB, column + at % SLAB, slab[at / SLAB * SLAB_PITCH + at % SLAB]);
+            finish_sum(out, row + at / SLAB, column + at % SLAB, slab[at / SLAB * SLAB_PITCH + at % SLAB]);
         }
     }
 }
 
-INLINE void store_warp_sums(const Output* out, int row, int column, const float sums[SUMS], local float* slab) {
+INLINE void store_warp_sums(const Output* out, int row, int column, const Sum sums[SUMS], local Sum* slab) {
     uint lane = get_local_id(0) % 32;
     local Pair* own = (local Pair*)(slab + lane / 4 * SLAB_PITCH) + lane % 4;
     UNROLL for (int left = 0; left < TILE_N; left += SLAB) UNROLL for (int lower = 0; lower < 2; lower++) {
@@ -69,7 +73,7 @@ INLINE void store_warp_sums(const Output* out, int row, int column, const float 
 KERNEL(WORK_ITEMS + 32) ENTRY(PRODUCT_PARAMETERS, global uchar* maps, uint tiles) {
     local uint4 memory[LOCAL_BYTES / 16];
     uint item = get_local_id(0), ring = ring_in(memory);
-    local float* slabs = (local float*)memory + (ring - (uint)(size_t)memory + STAGES * STAGE_BYTES) / 4;
+    local Sum* slabs = (local Sum*)memory + (ring - (uint)(size_t)memory + STAGES * STAGE_BYTES) / 4;
     uint barriers = ring + STAGES * STAGE_BYTES + WARPS * 8 * SLAB_PITCH * 4;
     if (item < STAGES) {
         start_barrier(FULL(item), 1);

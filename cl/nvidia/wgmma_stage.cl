@@ -10,7 +10,7 @@
 #define EACH_SUM UNROLL for (int i = 0; i < SUMS; i++)
 
 // Keeps the compiler from reading the sums before the wait that precedes this.
-#define PIN(sums) EACH_SUM __asm__ volatile("" : "+f"(sums[i])::"memory")
+#define PIN(sums) EACH_SUM __asm__ volatile("" : SUM_REGISTER(sums[i])::"memory")
 
 // The swizzle pattern repeats every 1024 bytes of address.
 INLINE uint ring_in(const local uint4* memory) { return ((uint)(size_t)memory + 1023) & -1024; }
@@ -23,7 +23,7 @@ INLINE ulong describe(uint address, bool k_major, int step) {
 }
 
 // Starts adding a stage's product to `sums`, or with `restart` replacing them by it.
-INLINE void multiply_stage(float sums[SUMS], uint stage, bool restart) {
+INLINE void multiply_stage(Sum sums[SUMS], uint stage, bool restart) {
     uint own_rows = get_local_id(0) / 128 * 64 * 128;
     HOPPER("wgmma.fence.sync.aligned;");
     UNROLL for (int step = 0; step < STEPS; step++) {
@@ -40,10 +40,10 @@ INLINE void multiply_stage(float sums[SUMS], uint stage, bool restart) {
 
 // The matrix units truncate as they add, so in a split product they only hold the short sum `run`.
 #if SPLIT
-#define DECLARE_SUMS float sums[SUMS], run[SUMS]; EACH_SUM sums[i] = run[i] = 0
+#define DECLARE_SUMS Sum sums[SUMS], run[SUMS]; EACH_SUM sums[i] = run[i] = 0
 #define END_RUN AWAIT_PRODUCTS(0); PIN(run); EACH_SUM sums[i] += run[i]
 #else
-#define DECLARE_SUMS float sums[SUMS]; EACH_SUM sums[i] = 0
+#define DECLARE_SUMS Sum sums[SUMS]; EACH_SUM sums[i] = 0
 #define run sums
 #define END_RUN
 #endif

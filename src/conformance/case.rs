@@ -58,7 +58,7 @@ pub struct Case {
     pub scratch_limit: usize,
 }
 
-fn place(shape: [usize; 3], transposed: bool, placement: Placement) -> Layout<3> {
+pub fn place(shape: [usize; 3], transposed: bool, placement: Placement) -> Layout<3> {
     let [batch, rows, columns] = if transposed { [shape[0], shape[2], shape[1]] } else { shape };
     let (offset, pitch, step) = match placement {
         Placement::Dense | Placement::Broadcast => (0, columns, 1),

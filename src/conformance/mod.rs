@@ -5,21 +5,25 @@
 
 mod case;
 mod corner_cases;
+mod emulation;
 mod expressions;
 mod families;
+mod int8;
 mod matrix_units;
+mod mixed;
 mod precision;
 mod solvers;
 
 use std::sync::LazyLock;
 
+use crate::capabilities::Device;
 use crate::context::Context;
 use crate::driver::Buffer;
-use crate::element::{ElementType, with_element};
+use crate::element::{ElementType, Storable, with_element};
 use crate::error::{Error, Result};
-use crate::kernels::Plan;
 use crate::kernels::gemm::Arithmetic;
-use crate::{Gemm, Matrix};
+use crate::kernels::{Plan, Planner, RuledOut, Selection};
+use crate::{Gemm, Matrix, Vector};
 
 static CONTEXT: LazyLock<Context> = LazyLock::new(|| Context::new().expect("an OpenCL device"));
 
@@ -43,6 +47,22 @@ fn is_refused(element: ElementType) -> bool {
         assert!(family.check(context.device(), arithmetic).is_err(), "{family} takes {element}");
     }
     true
+}
+
+/// What `routine` plans for `device`, which has refused nothing.
+fn plan(
+    device: &Device,
+    selection: &dyn Selection,
+    scratch_limit: usize,
+    routine: impl FnOnce(&mut Planner),
+) -> Plan {
+    let plan = Planner::new(device, selection, &RuledOut::new(), scratch_limit).plan(routine);
+    assert!(plan.scratch_bytes <= scratch_limit);
+    plan
+}
+
+fn upload<T: Storable>(values: &[T]) -> Vector<T> {
+    Vector::from_slice(&CONTEXT, [values.len()], values).unwrap()
 }
 
 /// Queues exactly this plan, with no falling back.

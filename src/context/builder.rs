@@ -84,7 +84,7 @@ impl ContextBuilder {
         self
     }
 
-    /// How products of `f32` may be computed (`KILNBLAS_PRECISION`, default IEEE).
+    /// How products may be computed (`KILNBLAS_PRECISION`, default IEEE).
     pub fn precision(mut self, precision: Precision) -> Self {
         self.explicit.precision = Some(precision);
         self

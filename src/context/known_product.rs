@@ -57,8 +57,8 @@ fn upload(
 }
 
 impl<'a> KnownProduct<'a> {
-    /// `problem` is `C = A B`, dense and not empty. With `is_split`, every 32 of k are taken as 16
-    /// high parts and their 16 low parts, and low parts are not multiplied together.
+    /// `problem` is `C = A B`, dense and not empty. With `is_split`, every 128 bytes of k are taken as
+    /// high parts and then their low parts, and low parts are not multiplied together.
     pub fn new(
         device: &Device,
         queue: &'a Queue,
@@ -81,10 +81,11 @@ impl<'a> KnownProduct<'a> {
             let values = lines.iter().cycle().flatten().map(|&value| widen(value) * unit);
             upload(queue, buffer, problem.input, factor.layout.positions().zip(values))?;
         }
+        let half = 64 / problem.input.size();
         let sum = |row: &[Complex<i8>], column: &[Complex<i8>]| {
             let product = |i: usize, j: usize| widen(row[i]) * widen(column[j]);
-            let term = |l: usize| match is_split && l % 32 >= 16 {
-                true => product(l, l - 16) + product(l - 16, l),
+            let term = |l: usize| match is_split && l % (2 * half) >= half {
+                true => product(l, l - half) + product(l - half, l),
                 false => product(l, l),
             };
             (0..k).map(term).sum::<Complex64>() * unit * unit

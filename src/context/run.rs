@@ -8,7 +8,7 @@ use crate::cache::Entry;
 use crate::driver::{Buffer, Queue, is_shortage};
 use crate::error::{Error, Result};
 use crate::kernels::{Argument, Launch, Plan, Planner, RuledOut};
-use crate::problem::Slot;
+use crate::problem::{Precision, Slot};
 
 /// What the slots of a plan stand for, and where it is queued.
 pub(super) struct Bindings<'a> {
@@ -31,6 +31,16 @@ impl Context {
         usize::try_from(limit).unwrap_or(usize::MAX)
     }
 
+    /// What emulated products may take on top of that.
+    fn spare_scratch(&self) -> usize {
+        let most = self.device().max_allocation.min(self.device().memory / 4);
+        match self.settings().has_scratch_limit {
+            true => 0,
+            // A second bound's worth is left for a solver's panels, which come on top of both.
+            false => usize::try_from(most).unwrap_or(0).saturating_sub(2 * self.scratch_limit()),
+        }
+    }
+
     /// The plan that [`run`](Self::run) would try first, on aligned buffers.
     pub(crate) fn plan(&self, routine: impl FnOnce(&mut Planner)) -> Plan {
         self.planner(&self.0.vetting.ruled_out(), self.scratch_limit()).plan(routine)
@@ -39,6 +49,8 @@ impl Context {
     fn planner<'a>(&'a self, ruled_out: &'a RuledOut, scratch_limit: usize) -> Planner<'a> {
         let mut planner = Planner::new(self.device(), self.selector(), ruled_out, scratch_limit);
         (planner.banned, planner.blocking) = (&self.0.banned, self.0.blocking);
+        planner.emulates = self.settings().precision == Precision::Emulated;
+        planner.spare_scratch = self.spare_scratch();
         planner
     }
 
@@ -70,11 +82,13 @@ impl Context {
         operands: &[&Buffer],
         make_plan: &mut dyn FnMut(Planner) -> Plan,
     ) -> Result<()> {
+        let mut spare = if scratch_limit == usize::MAX { self.spare_scratch() } else { 0 };
         let mut scratch_limit = scratch_limit.min(self.scratch_limit());
         let mut refusals = Refusals::new(&self.0.vetting);
         loop {
             let mut planner = self.planner(refusals.ruled_out(), scratch_limit);
             planner.aligned = operands.iter().all(|buffer| buffer.is_aligned());
+            planner.spare_scratch = spare;
             let plan = make_plan(planner);
             refusals.require_avoided(&plan)?;
             if let Some(element) = plan.needs_banned {
@@ -89,17 +103,20 @@ impl Context {
             {
                 return Ok(());
             }
-            match self.attempt(&plan, scratch_limit, operands)? {
+            match self.attempt(&plan, [scratch_limit, spare], operands)? {
                 None => {
                     refusals.remember(&plan);
                     return Ok(());
                 }
                 Some(Setback::Refused(refusal)) => refusals.add(*refusal),
+                Some(Setback::NoScratch(_)) if plan.scratch_bytes > scratch_limit && spare > 0 => {
+                    spare = (spare.min(plan.scratch_bytes) / 4).saturating_sub(scratch_limit);
+                }
                 Some(Setback::NoScratch(error)) if plan.scratch_bytes > scratch_limit => {
                     return Err(error);
                 }
                 Some(Setback::NoScratch(error)) => {
-                    scratch_limit = plan.scratch_bytes / 4;
+                    (scratch_limit, spare) = (plan.scratch_bytes / 4, 0);
                     log::warn!("trying again with {scratch_limit} bytes of scratch: {error}");
                 }
             }
@@ -109,7 +126,7 @@ impl Context {
     fn attempt(
         &self,
         plan: &Plan,
-        scratch_limit: usize,
+        limits: [usize; 2],
         operands: &[&Buffer],
     ) -> Result<Option<Setback>> {
         let mut programs = Vec::with_capacity(plan.launches.len());
@@ -124,8 +141,7 @@ impl Context {
             }
         }
         // The queue is in order, so one buffer serves all plans whose launches do not interleave.
-        let guard =
-            (plan.scratch_bytes > 0).then(|| self.lock_scratch(plan.scratch_bytes, scratch_limit));
+        let guard = (plan.scratch_bytes > 0).then(|| self.lock_scratch(plan.scratch_bytes, limits));
         let guard = guard
             .transpose()
             .and_then(|guard| self.require_room_to_launch(plan, &programs).map(|()| guard));
@@ -202,11 +218,16 @@ impl Context {
         })
     }
 
-    fn lock_scratch(&self, bytes: usize, limit: usize) -> Result<MutexGuard<'_, Option<Buffer>>> {
+    fn lock_scratch(
+        &self,
+        bytes: usize,
+        [limit, spare]: [usize; 2],
+    ) -> Result<MutexGuard<'_, Option<Buffer>>> {
         let limit = limit.max(bytes);
         let mut scratch = self.0.scratch.lock().unwrap_or_else(PoisonError::into_inner);
         // A plan with a lower limit also gets a smaller buffer: the device may be short of memory.
-        if scratch.as_ref().is_none_or(|buffer| !(bytes..=limit).contains(&buffer.bytes())) {
+        if scratch.as_ref().is_none_or(|buffer| !(bytes..=limit + spare).contains(&buffer.bytes()))
+        {
             *scratch = None;
             // Doubling keeps a run of growing problems from allocating at every call.
             let buffer = self.queue().allocate(bytes.next_power_of_two().min(limit))?;

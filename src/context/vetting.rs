@@ -7,8 +7,9 @@ use super::known_product::KnownProduct;
 use super::refusals::{Refusal, is_refusal};
 use super::run::Bindings;
 use crate::cache::Entry;
-use crate::driver::is_shortage;
+use crate::driver::{Buffer, Queue, is_shortage};
 use crate::error::{Error, Result};
+use crate::kernels::gemm::Sample;
 use crate::kernels::{KernelSpec, Launch};
 use crate::problem::{GemmProblem, Precision};
 
@@ -59,7 +60,8 @@ impl Context {
     fn require_verdict(&self, spec: &KernelSpec) -> Result<()> {
         let Some(vendors) = spec.vendor_kernel() else { return Ok(()) };
         let check = || match vendors.sample(self.device()) {
-            Some((problem, launch)) => self.reproduces(&problem, &launch),
+            Some(Sample::Product(problem, launch)) => self.reproduces(&problem, &launch),
+            Some(Sample::Bytes { before, after, launch }) => self.writes(&before, &after, &launch),
             None => Ok(false),
         };
         match self.cache().verdict(spec, check)? {
@@ -72,11 +74,8 @@ impl Context {
 
     /// Whether one launch computes a dense product. An error is no verdict on the kernel.
     fn reproduces(&self, problem: &GemmProblem, launch: &Launch) -> Result<bool> {
-        let program = self.cache().get(&launch.spec);
         // An application may be holding the context's own queue back.
         let queue = &self.queue().sibling()?;
-        let counter = &queue.allocate(self.0.counter.bytes())?;
-        queue.clear(counter)?;
         // Its uploads wait, so a device that has already failed is not held against this kernel.
         let known = KnownProduct::new(
             self.device(),
@@ -84,10 +83,37 @@ impl Context {
             problem,
             problem.precision == Precision::Split,
         )?;
-        let bindings = Bindings { queue, operands: &known.buffers(), scratch: counter, counter };
+        self.passes(queue, &known.buffers(), launch, || known.is_right())
+    }
+
+    /// The same for a launch that must turn the third of these buffers into `after`.
+    fn writes(&self, before: &[Vec<u8>], after: &[u8], launch: &Launch) -> Result<bool> {
+        let queue = &self.queue().sibling()?;
+        let upload = |bytes: &Vec<u8>| {
+            let buffer = queue.allocate(bytes.len())?;
+            queue.write(&buffer, 0, bytes).map(|()| buffer)
+        };
+        let buffers = before.iter().map(upload).collect::<Result<Vec<_>>>()?;
+        self.passes(queue, &Vec::from_iter(&buffers), launch, || {
+            let mut found = vec![0; after.len()];
+            queue.read(&buffers[2], 0, &mut found).map(|()| found == after)
+        })
+    }
+
+    fn passes(
+        &self,
+        queue: &Queue,
+        operands: &[&Buffer],
+        launch: &Launch,
+        is_right: impl Fn() -> Result<bool>,
+    ) -> Result<bool> {
+        let program = self.cache().get(&launch.spec);
+        let counter = &queue.allocate(self.0.counter.bytes())?;
+        queue.clear(counter)?;
+        let bindings = Bindings { queue, operands, scratch: counter, counter };
         let queued = program.and_then(|program| self.launch(launch, &program, &bindings));
         // NVIDIA reports a kernel that faults as a lack of resources, but in every later wait.
-        let error = match queued.map(|()| known.is_right().or_else(|_| known.is_right())) {
+        let error = match queued.map(|()| is_right().or_else(|_| is_right())) {
             Err(error) if is_refusal(&error) && !is_shortage(&error) => error,
             Ok(Err(error @ Error::Driver { .. })) => error,
             Ok(verdict) => return verdict,

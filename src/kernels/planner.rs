@@ -7,7 +7,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::gemm::{Choice, Family};
+use super::gemm::{Choice, Family, Int8Kernel};
 use super::solvers::Blocking;
 use super::{KernelSpec, Launch, Plan};
 use crate::capabilities::Device;
@@ -29,6 +29,17 @@ pub type RuledOut = HashMap<KernelSpec, usize>;
 pub trait Selection {
     /// Offers ways to compute a normalised problem, the best first, until `accept` takes one.
     fn offer(&self, problem: &GemmProblem, accept: &mut dyn FnMut(Choice) -> bool) -> bool;
+
+    /// The kernels for a product of `i8` that beat the portable one, the best first.
+    fn int8_kernels(&self, _product: &GemmProblem) -> Vec<Int8Kernel> {
+        Vec::new()
+    }
+
+    /// The families that should multiply the pieces of a normalised problem, the best first, in
+    /// blocks of this m, n and k. There are none where emulation would be no faster.
+    fn emulators(&self, _problem: &GemmProblem, _block: [usize; 3]) -> Vec<Family> {
+        Vec::new()
+    }
 }
 
 /// What a buffer holds.
@@ -68,6 +79,10 @@ pub struct Planner<'a> {
     pub aligned: bool,
     /// What the products inside a routine may be lowered to. It is IEEE unless the caller says so.
     pub precision: Precision,
+    /// Whether those that are to be IEEE may be emulated, which keeps their accuracy.
+    pub emulates: bool,
+    /// What emulation may take beyond the bound, in bytes.
+    pub spare_scratch: usize,
     pub blocking: Blocking,
     scratch_left: usize,
     scratch_in_use: usize,
@@ -88,6 +103,8 @@ impl<'a> Planner<'a> {
             banned: &[],
             aligned: true,
             precision: Precision::Ieee,
+            emulates: false,
+            spare_scratch: 0,
             blocking: Blocking::default(),
             scratch_left: scratch_limit / WIDEST_LOAD * WIDEST_LOAD,
             scratch_in_use: 0,
@@ -173,6 +190,14 @@ impl<'a> Planner<'a> {
         let result = step(self);
         (self.scratch_in_use, self.scratch_left) = before;
         result
+    }
+
+    /// Like [`scoped`](Self::scoped), with the spare scratch within the bound.
+    pub fn with_spare_scratch<R>(&mut self, step: impl FnOnce(&mut Self) -> R) -> R {
+        self.scoped(|planner| {
+            planner.scratch_left += planner.spare_scratch / WIDEST_LOAD * WIDEST_LOAD;
+            step(planner)
+        })
     }
 
     /// Like [`scoped`](Self::scoped), but takes back what `step` appended if it gives up or needs a

@@ -6,10 +6,12 @@ use crate::array::{Storage, View, ViewMut};
 use crate::context::Context;
 use crate::driver::Buffer;
 use crate::element::sealed::Widen;
-use crate::element::{Element, ElementType, OutputOf};
+use crate::element::{Element, ElementType, OutputOf, Storable};
 use crate::error::{Error, Result};
 use crate::layout::Layout;
-use crate::problem::{Activation, Bias, GemmProblem, Operand, Precision, Slot, Triangle};
+use crate::problem::{
+    Activation, Bias, Finish, GemmProblem, Int8Problem, Operand, Precision, Slot, Triangle,
+};
 
 /// `C = activation(alpha A B + beta C + bias)`, for matrices or batches of them.
 ///
@@ -32,14 +34,31 @@ use crate::problem::{Activation, Bias, GemmProblem, Operand, Precision, Slot, Tr
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Gemm<'a, T: Element> {
-    a: View<'a, T, 4>,
-    b: View<'a, T, 4>,
+    a: Factor<'a>,
+    b: Factor<'a>,
+    /// Set where A and B hold `i8`: the scales of C's rows, and of its columns.
+    scales: Option<[View<'a, f32, 1>; 2]>,
     alpha: T::Scalar,
     beta: T::Scalar,
     bias: Option<BiasVector<'a>>,
     activation: Option<Activation>,
     precision: Option<Precision>,
     triangle: Option<Triangle>,
+}
+
+/// A or B, of any type.
+#[derive(Clone, Copy, Debug)]
+struct Factor<'a> {
+    storage: &'a Storage,
+    layout: Layout<4>,
+    /// Absent for integers.
+    element: Option<ElementType>,
+}
+
+impl<'a> Factor<'a> {
+    fn new<S: Storable, const N: usize>(view: View<'a, S, N>) -> Self {
+        Self { storage: view.storage, layout: as_batches(view.layout), element: S::NUMBER }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -100,10 +119,14 @@ impl<'a, T: Element> Gemm<'a, T> {
         a: impl Into<View<'a, T, A>>,
         b: impl Into<View<'a, T, B>>,
     ) -> Self {
-        let (a, b) = (a.into(), b.into());
+        Self::of(Factor::new(a.into()), Factor::new(b.into()))
+    }
+
+    fn of(a: Factor<'a>, b: Factor<'a>) -> Self {
         Self {
-            a: View::new(a.storage, as_batches(a.layout)),
-            b: View::new(b.storage, as_batches(b.layout)),
+            a,
+            b,
+            scales: None,
             alpha: T::Scalar::one(),
             beta: T::Scalar::zero(),
             bias: None,
@@ -143,7 +166,7 @@ impl<'a, T: Element> Gemm<'a, T> {
         Self { activation: Some(activation), ..self }
     }
 
-    /// How a product of `f32` may be computed. The default is the context's.
+    /// How the product may be computed. The default is the context's.
     pub fn precision(self, precision: Precision) -> Self {
         Self { precision: Some(precision), ..self }
     }
@@ -162,11 +185,27 @@ impl<'a, T: Element> Gemm<'a, T> {
         let (problems, buffers) = self.problems(context, c.into())?;
         context.device().require(T::TYPE)?;
         problems[0].check()?;
-        context.run(&buffers, |planner| problems.iter().for_each(|it| planner.product(it)))
+        let Some([rows, columns]) = self.scales else {
+            return context
+                .run(&buffers, |planner| problems.iter().for_each(|it| planner.product(it)));
+        };
+        let mut buffers = buffers.to_vec();
+        let mut along = |name, axis, scales: View<'a, f32, 1>| {
+            buffers.push(scales.storage.buffer_on(context, name)?);
+            let layout = spread(name, scales.layout, axis, problems[0].c.layout.shape)?;
+            Ok::<_, Error>(Operand { slot: Slot::Operand(buffers.len() - 1), layout })
+        };
+        let scales = [along("row_scales", 1, rows)?, along("column_scales", 2, columns)?];
+        context.int8_products(&problems, Finish::Scaled(scales), &buffers)
+    }
+
+    /// Whether A and B hold `i8`.
+    pub(super) fn is_quantized(&self) -> bool {
+        self.scales.is_some()
     }
 
     /// One or more products of one shape, not yet checked, and the buffers that their slots stand for.
-    pub(super) fn problems<'b, C: Element, const N: usize>(
+    pub(super) fn problems<'b, C: Storable, const N: usize>(
         &'b self,
         context: &Context,
         c: ViewMut<'b, C, N>,
@@ -178,16 +217,20 @@ impl<'a, T: Element> Gemm<'a, T> {
             c_buffer,
             self.bias.map_or(Ok(c_buffer), |bias| bias.storage.buffer_on(context, "bias"))?,
         ];
+        // Two factors of one half type have that type's kernels, however they were given.
+        let stored = [self.a.element, self.b.element];
+        let input = stored[0].filter(|_| stored[0] == stored[1]).unwrap_or(T::TYPE);
         let problem = |[a, b, c]: [Layout<3>; 3]| {
             Ok(GemmProblem {
-                output: C::TYPE,
+                narrowed: stored.map(|stored| stored.filter(|&stored| stored != input)),
+                output: C::NUMBER.unwrap_or(ElementType::F32),
                 precision: self.precision.unwrap_or(context.settings().precision),
                 alpha: self.alpha.widen(),
                 beta: self.beta.widen(),
                 bias: self.bias.map(|bias| bias.over(c.shape)).transpose()?,
                 activation: self.activation,
                 band: self.triangle.map(Into::into),
-                ..GemmProblem::new(T::TYPE, a, b, c)
+                ..GemmProblem::new(input, a, b, c)
             })
         };
         let batches = single_batches([self.a.layout, self.b.layout, as_batches(c.layout)])?;
@@ -195,15 +238,80 @@ impl<'a, T: Element> Gemm<'a, T> {
     }
 }
 
+impl<'a> Gemm<'a, f32> {
+    /// The product `A B` in `f32`, where either may be stored as `f16` or `bf16`. They are widened as
+    /// they are read, and never copied for that. With one row or one column, it is a GEMV.
+    ///
+    /// ```
+    /// use kilnblas::{Context, Gemm, Matrix, f16};
+    ///
+    /// let ctx = Context::new()?;
+    /// let x = Matrix::from_slice(&ctx, [1, 2], &[100_000.0_f32, 0.5])?;
+    /// let weights = Matrix::from_slice(&ctx, [2, 2], &[1.0, 2.0, 3.0, 4.0].map(f16::from_f32))?;
+    /// let mut y = Matrix::<f32>::zeros(&ctx, [1, 2])?;
+    /// Gemm::mixed(&x, weights.t()).run(&ctx, &mut y)?;
+    /// assert_eq!(y.to_vec()?, [100_001.0, 300_002.0]);
+    /// # Ok::<(), kilnblas::Error>(())
+    /// ```
+    pub fn mixed<
+        L: Element<Scalar = f32>,
+        R: Element<Scalar = f32>,
+        const A: usize,
+        const B: usize,
+    >(
+        a: impl Into<View<'a, L, A>>,
+        b: impl Into<View<'a, R, B>>,
+    ) -> Self {
+        Self::of(Factor::new(a.into()), Factor::new(b.into()))
+    }
+}
+
+impl<'a, T: Element<Scalar = f32>> Gemm<'a, T> {
+    /// The product of `i8`, summed exactly as by [`Context::gemm_i8`], with element `[i, j]` of each
+    /// matrix then multiplied by `row_scales[i] * column_scales[j]` in `f32`. `T` is the type of
+    /// the result and of a bias, as it is for a product of `T`.
+    ///
+    /// ```
+    /// use kilnblas::{Context, Gemm, Matrix, Vector};
+    ///
+    /// let ctx = Context::new()?;
+    /// let a = Matrix::from_slice(&ctx, [2, 2], &[1_i8, 2, 3, -128])?;
+    /// let scales = Vector::from_slice(&ctx, [2], &[1.0, 0.5])?;
+    /// let mut c = Matrix::<f32>::zeros(&ctx, [2, 2])?;
+    /// Gemm::<f32>::quantized(&a, &scales, a.t(), &scales).run(&ctx, &mut c)?;
+    /// assert_eq!(c.to_vec()?, [5.0, -126.5, -126.5, 4098.25]);
+    /// # Ok::<(), kilnblas::Error>(())
+    /// ```
+    pub fn quantized<const A: usize, const B: usize>(
+        a: impl Into<View<'a, i8, A>>,
+        row_scales: impl Into<View<'a, f32, 1>>,
+        b: impl Into<View<'a, i8, B>>,
+        column_scales: impl Into<View<'a, f32, 1>>,
+    ) -> Self {
+        let scales = Some([row_scales.into(), column_scales.into()]);
+        Self { scales, ..Self::of(Factor::new(a.into()), Factor::new(b.into())) }
+    }
+}
+
+/// The vector called `name` along one axis of a batch of C, and repeated along the others.
+fn spread(
+    name: &'static str,
+    vector: Layout<1>,
+    axis: usize,
+    shape: [usize; 3],
+) -> Result<Layout<3>> {
+    let ([given], needed) = (vector.shape, shape[axis]);
+    if given != needed {
+        let axis = if axis == 1 { "rows" } else { "columns" };
+        let reason = format!("it has {given} elements, but c has {needed} {axis}");
+        return Err(Error::invalid(name, reason));
+    }
+    vector.lift::<3>().swap_axes(axis, 2).broadcast(shape)
+}
+
 impl BiasVector<'_> {
     fn over(self, shape: [usize; 3]) -> Result<Bias> {
-        let ([given], needed) = (self.layout.shape, shape[self.axis]);
-        if given != needed {
-            let axis = if self.axis == 1 { "rows" } else { "columns" };
-            let reason = format!("it has {given} elements, but c has {needed} {axis}");
-            return Err(Error::invalid("bias", reason));
-        }
-        let layout = self.layout.lift::<3>().swap_axes(self.axis, 2).broadcast(shape)?;
+        let layout = spread("bias", self.layout, self.axis, shape)?;
         Ok(Bias { values: Operand { slot: Slot::Operand(3), layout }, element: self.element })
     }
 }
@@ -222,6 +330,45 @@ impl Context {
         c: impl Into<ViewMut<'a, T, C>>,
     ) -> Result<()> {
         Gemm::new(a, b).alpha(alpha).beta(beta).run::<T, C>(self, c)
+    }
+
+    /// `C = A B` exactly, for matrices or batches of them as [`Gemm`] takes them. A k over 131,071
+    /// could overflow, and is refused. [`Gemm::quantized`] scales the sums to a float type.
+    ///
+    /// ```
+    /// use kilnblas::{Context, Matrix};
+    ///
+    /// let ctx = Context::new()?;
+    /// let a = Matrix::from_slice(&ctx, [2, 2], &[1_i8, 2, 3, -128])?;
+    /// let mut c = Matrix::zeros(&ctx, [2, 2])?;
+    /// ctx.gemm_i8(&a, a.t(), &mut c)?;
+    /// assert_eq!(c.to_vec()?, [5, -253, -253, 16393]);
+    /// # Ok::<(), kilnblas::Error>(())
+    /// ```
+    #[doc(alias = "int8")]
+    pub fn gemm_i8<'a, const A: usize, const B: usize, const C: usize>(
+        &self,
+        a: impl Into<View<'a, i8, A>>,
+        b: impl Into<View<'a, i8, B>>,
+        c: impl Into<ViewMut<'a, i32, C>>,
+    ) -> Result<()> {
+        let gemm = Gemm::<f32>::of(Factor::new(a.into()), Factor::new(b.into()));
+        let (products, buffers) = gemm.problems(self, c.into())?;
+        self.int8_products(&products, Finish::Sums, &buffers)
+    }
+
+    /// Checks products of `i8` of one shape, and queues them.
+    fn int8_products(
+        &self,
+        products: &[GemmProblem],
+        finish: Finish,
+        buffers: &[&Buffer],
+    ) -> Result<()> {
+        let problem = |&product: &GemmProblem| Int8Problem { product, finish };
+        problem(&products[0]).check()?;
+        self.run(buffers, |planner| {
+            products.iter().for_each(|it| planner.int8_product(&problem(it)))
+        })
     }
 
     /// `y = alpha A x + beta y`. With `beta = 0`, y is not read; with `alpha = 0`, A and x are not.

@@ -79,6 +79,9 @@ impl KernelFamily {
         product: &Gemm<'_, T>,
         c: impl Into<ViewMut<'c, C, N>>,
     ) -> Result<bool> {
+        if product.is_quantized() {
+            return Ok(false);
+        }
         let product = product.precision(self.precision);
         let (problems, buffers) = product.problems(context, c.into())?;
         let [problem] = problems[..] else { return Ok(false) };

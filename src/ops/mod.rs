@@ -8,6 +8,7 @@ mod kernel_family;
 pub mod level1;
 pub mod level2;
 pub mod level3;
+mod narrow_warming;
 mod product_warming;
 pub mod solvers;
 pub mod spectra;

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::narrow_warming::Sample;
 use crate::capabilities::Device;
 use crate::context::{Context, is_refusal};
 use crate::element::ElementType;
@@ -15,8 +16,8 @@ const SAMPLE_BYTES: usize = 16 * 129 * 16;
 
 impl Context {
     /// Compiles every program that products of `element` can use, whatever their shape or layout.
-    /// `fused` adds those with a bias, an activation or a triangle. `progress` is told how many
-    /// of how many steps are done.
+    /// `fused` adds those with a bias, an activation or a triangle, with mixed factors and with
+    /// `i8`. `progress` is told how many of how many steps are done.
     pub(crate) fn warm_products(
         &self,
         element: ElementType,
@@ -31,15 +32,22 @@ impl Context {
             fused,
             self.scratch_limit(),
         )?;
+        let mut samples =
+            Vec::from_iter(products.into_iter().map(|(by, it)| Sample::Product(by, it)));
+        if fused {
+            samples.extend(self.mixed_samples(element)?);
+            samples.extend(self.int8_samples(element)?);
+        }
+        if self.settings().precision == Precision::Emulated {
+            samples.extend(self.emulated_samples(element)?);
+        }
         let (input, output) =
             (self.queue().allocate(SAMPLE_BYTES)?, self.queue().allocate(SAMPLE_BYTES)?);
         self.queue().clear(&input)?;
-        for (done, (choice, sample)) in products.iter().enumerate() {
-            progress(done, products.len());
+        for (done, sample) in samples.iter().enumerate() {
+            progress(done, samples.len());
             // Drivers finish compiling at the first launch, so building alone is not enough.
-            match self
-                .run(&[&input, &input, &output], |planner| _ = planner.product_by(sample, *choice))
-            {
+            match self.run(&[&input, &input, &output], |planner| sample.append(planner)) {
                 Err(error) if is_refusal(&error) => {
                     log::warn!("a kernel cannot be used here: {error}")
                 }
@@ -47,7 +55,7 @@ impl Context {
             }
             self.finish()?;
         }
-        progress(products.len(), products.len());
+        progress(samples.len(), samples.len());
         Ok(())
     }
 }
@@ -64,16 +72,29 @@ pub(super) fn covering_products(
         ElementType::F32 => &[Precision::Ieee, Precision::Tf32, Precision::Split],
         _ => &[Precision::Ieee],
     };
+    let samples =
+        precisions.iter().map(|&precision| dense_samples(Arithmetic { element, precision }));
+    Ok(covering(selector, device, samples.collect::<Result<_>>()?, fused, scratch_limit))
+}
+
+/// Those choices for those samples that launch a new kernel. The samples of each set have one kind
+/// of arithmetic.
+pub(super) fn covering(
+    selector: &Selector,
+    device: &Device,
+    sets: Vec<Vec<GemmProblem>>,
+    fused: bool,
+    scratch_limit: usize,
+) -> Vec<(Choice, GemmProblem)> {
     let (mut products, mut seen) = (Vec::new(), HashSet::new());
-    for &precision in precisions {
-        let mut samples = dense_samples(Arithmetic { element, precision })?;
+    for mut samples in sets {
         if fused {
             // These come on top: a fused product that is cut along k uses the unfused kernels too.
             let banded =
                 |sample: &GemmProblem| GemmProblem { band: Some(Band::EVERYTHING), ..*sample };
             samples.extend(samples.iter().map(banded).collect::<Vec<_>>());
         }
-        for family in selector.families(Arithmetic { element, precision }) {
+        for family in selector.families(Arithmetic::of(&samples[0])) {
             let choices =
                 [(1, false), (2, true)].map(|(splits, repack)| Choice { family, splits, repack });
             let choices = choices.into_iter().chain([Choice { splits: 2, ..family.into() }]);
@@ -91,11 +112,11 @@ pub(super) fn covering_products(
             }
         }
     }
-    Ok(products)
+    products
 }
 
 /// Matrices and vectors, aligned and not, in each layout and with each type of output.
-fn dense_samples(arithmetic: Arithmetic) -> Result<Vec<GemmProblem>> {
+pub(super) fn dense_samples(arithmetic: Arithmetic) -> Result<Vec<GemmProblem>> {
     let Arithmetic { element, precision } = arithmetic;
     let mut samples = Vec::new();
     // Only the last is wide enough for Intel's block reads.

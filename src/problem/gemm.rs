@@ -13,6 +13,8 @@ use crate::layout::Layout;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct GemmProblem {
     pub input: ElementType,
+    /// In a product of f32, the half type that A or B is stored in. It is widened as it is read.
+    pub narrowed: [Option<ElementType>; 2],
     pub output: ElementType,
     pub precision: Precision,
     pub alpha: Complex64,
@@ -24,6 +26,7 @@ pub struct GemmProblem {
     pub activation: Option<Activation>,
     /// When set, the rest of C is neither read nor written.
     pub band: Option<Band>,
+    pub gate: Option<Gate>,
     /// Whether the caller's buffers all start at multiples of 16 bytes.
     pub aligned_buffers: bool,
 }
@@ -34,6 +37,19 @@ pub struct Bias {
     pub values: Operand,
     /// The problem's input type, or its scalar type.
     pub element: ElementType,
+}
+
+/// An `int` on the device that counts the leading matrices of C to leave alone. It lets an earlier
+/// launch call a product off.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Gate {
+    pub slot: Slot,
+    pub index: usize,
+}
+
+impl Gate {
+    /// The counter is zero between launches.
+    pub const OPEN: Self = Self { slot: Slot::Counter, index: 0 };
 }
 
 /// The elements with `lowest <= column - row <= highest`.
@@ -63,6 +79,7 @@ impl GemmProblem {
         let operand = |index, layout| Operand { slot: Slot::Operand(index), layout };
         Self {
             input: element,
+            narrowed: [None; 2],
             output: element,
             precision: Precision::Ieee,
             alpha: 1.0.into(),
@@ -73,6 +90,7 @@ impl GemmProblem {
             bias: None,
             activation: None,
             band: None,
+            gate: None,
             aligned_buffers: true,
         }
     }
@@ -112,6 +130,21 @@ impl GemmProblem {
         self.input.scalar()
     }
 
+    /// The types of A and B in memory.
+    pub fn stored(&self) -> [ElementType; 2] {
+        self.narrowed.map(|half| half.unwrap_or(self.input))
+    }
+
+    /// Whether A and B are f32 that has been cut into f16 already: every 64 of k are 32 high parts
+    /// and their 32 low parts. Only emulation makes such a problem, for `plain` or NVIDIA's families.
+    pub fn has_halves(&self) -> bool {
+        self.input == ElementType::F16 && self.precision == Precision::Split
+    }
+
+    pub fn is_mixed(&self) -> bool {
+        self.narrowed != [None; 2]
+    }
+
     /// Whether an operand's rows can be accessed `elements` at a time, up to 16 bytes.
     pub fn is_aligned(&self, operand: &Operand, elements: usize) -> bool {
         (self.aligned_buffers || operand.slot == Slot::Scratch)
@@ -138,7 +171,7 @@ impl GemmProblem {
 
     /// A problem whose operands fit together, in the form that kernels expect: equal batch counts,
     /// C running along its rows, a vector result as one column, and `k = 0` where A and B must not
-    /// be read.
+    /// be read. Emulation is no kernel's business, so that precision becomes IEEE.
     pub fn rearranged(mut self) -> Self {
         let batch = self.batch();
         for operand in [&mut self.a, &mut self.b] {
@@ -149,7 +182,10 @@ impl GemmProblem {
             self = self.over_depth(0..0);
             self.alpha = 0.0.into();
         }
-        if self.input != ElementType::F32 {
+        if self.input != ElementType::F32
+            || self.is_mixed()
+            || self.precision == Precision::Emulated
+        {
             self.precision = Precision::Ieee;
         }
         self = self.with_batch_as_rows().transposed().with_batch_as_rows().transposed();
@@ -213,6 +249,7 @@ impl GemmProblem {
         Self {
             a: self.b.transposed(),
             b: self.a.transposed(),
+            narrowed: [self.narrowed[1], self.narrowed[0]],
             c: self.c.transposed(),
             bias: self.bias.map(|bias| Bias { values: bias.values.transposed(), ..bias }),
             band: self.band.map(|band| Band { lowest: -band.highest, highest: -band.lowest }),

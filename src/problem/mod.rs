@@ -1,10 +1,12 @@
 //! Validated, normalised, type-erased operations.
 
 mod gemm;
+mod int8;
 mod options;
 mod structure;
 
-pub use gemm::{Band, Bias, GemmProblem};
+pub use gemm::{Band, Bias, Gate, GemmProblem};
+pub use int8::{Finish, Int8Problem};
 pub use options::{Activation, Precision, Triangle};
 pub use structure::Structure;
 

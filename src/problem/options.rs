@@ -5,20 +5,24 @@ use std::str::FromStr;
 
 use crate::error::Error;
 
-/// How a matrix product of `f32` may be computed. Other types are not affected.
+/// How a matrix product may be computed. Only [`Emulated`](Self::Emulated) affects other types
+/// than `f32`.
 ///
 /// A mode is a permission: where the device has no matrix units for it, or they would be
 /// slower, the product is computed as with [`Ieee`](Self::Ieee).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Precision {
-    /// IEEE single-precision arithmetic.
+    /// IEEE arithmetic.
     #[default]
     Ieee,
     /// Operands are rounded to 11 significant bits. The relative error is about 3e-4.
     Tf32,
     /// Each operand is split into two TF32 parts, which keeps single-precision accuracy.
     Split,
+    /// The accuracy of `f32`, `f64` or their complex forms, from products of narrower numbers.
+    /// Data that this would serve worse than IEEE arithmetic is found on the device, and gets that.
+    Emulated,
 }
 
 impl Display for Precision {
@@ -27,6 +31,7 @@ impl Display for Precision {
             Self::Ieee => "ieee",
             Self::Tf32 => "tf32",
             Self::Split => "split",
+            Self::Emulated => "emulated",
         })
     }
 }
@@ -39,7 +44,8 @@ impl FromStr for Precision {
             "ieee" => Ok(Self::Ieee),
             "tf32" => Ok(Self::Tf32),
             "split" => Ok(Self::Split),
-            _ => Err(Error::setting("precision", text, "ieee, tf32 or split")),
+            "emulated" => Ok(Self::Emulated),
+            _ => Err(Error::setting("precision", text, "ieee, tf32, split or emulated")),
         }
     }
 }

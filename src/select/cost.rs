@@ -42,6 +42,25 @@ fn cpu_splits(device: &Device, problem: &GemmProblem) -> usize {
     (4 * device.compute_units / tasks).min(problem.k() / (8 * side).max(1024)).max(1)
 }
 
+/// A launch on a GPU that reads and writes so much.
+pub fn moving(device: &Device, bytes: f64) -> f64 {
+    LAUNCH_CYCLES + bytes / (BYTES_PER_CYCLE * device.multiprocessors() as f64)
+}
+
+/// A GPU's main loop over so many tiles of that area and k.
+pub fn multiplying(
+    device: &Device,
+    candidate: &Candidate,
+    tiles: usize,
+    area: f64,
+    k: usize,
+) -> f64 {
+    let tiles_per_unit = tiles.div_ceil(device.multiprocessors()) as f64;
+    let speed =
+        candidate.speed.min(candidate.lone_speed.unwrap_or(candidate.speed) * tiles_per_unit);
+    tiles_per_unit * area * (k as f64 + candidate.overhead) / speed
+}
+
 fn estimate_tiles(
     device: &Device,
     problem: &GemmProblem,
@@ -50,16 +69,13 @@ fn estimate_tiles(
     area: f64,
 ) -> (f64, Choice) {
     let (family, units) = (candidate.kernel, device.multiprocessors());
-    let moving = |bytes: f64| LAUNCH_CYCLES + bytes / (BYTES_PER_CYCLE * units as f64);
+    let moving = |bytes: f64| moving(device, bytes);
     let tiles = if problem.band.is_some() { tiles.div_ceil(2) } else { tiles };
     let sum_bytes = problem.c.layout.len() as f64 * problem.accumulator().size() as f64;
     let time = |splits: usize| {
-        let tiles_per_unit = tiles.saturating_mul(splits).div_ceil(units) as f64;
-        let speed =
-            candidate.speed.min(candidate.lone_speed.unwrap_or(candidate.speed) * tiles_per_unit);
-        let depth = problem.k().div_ceil(splits) as f64 + candidate.overhead;
+        let (tiles, depth) = (tiles.saturating_mul(splits), problem.k().div_ceil(splits));
         let adding = if splits > 1 { moving(sum_bytes * splits as f64) } else { 0.0 };
-        tiles_per_unit * area * depth / speed + adding
+        multiplying(device, candidate, tiles, area, depth) + adding
     };
     // Only the most splits that give each multiprocessor a certain number of tiles are worth trying.
     let options = [1, 2, 3, 4, 6, 8].map(|each| (each * units / tiles).min(problem.k() / 64));

@@ -1,6 +1,7 @@
 //! Chooses how a product is computed on a device.
 
 mod cost;
+mod narrow;
 #[cfg(test)]
 mod tests;
 
@@ -8,9 +9,10 @@ use std::collections::HashMap;
 use std::sync::{PoisonError, RwLock, RwLockWriteGuard};
 
 use crate::capabilities::Device;
+use crate::element::ElementType;
 use crate::error::{Error, Result};
 use crate::kernels::Selection;
-use crate::kernels::gemm::{Arithmetic, Choice, Family, gemv};
+use crate::kernels::gemm::{Arithmetic, Choice, Family, Int8Kernel, gemv};
 use crate::problem::{GemmProblem, Precision};
 use crate::settings::Settings;
 use crate::tuning::{Candidate, ShapeClass, Table, TuningFile};
@@ -130,6 +132,12 @@ impl Selector {
         })
     }
 
+    /// Every family that may be chosen to emulate a type.
+    pub fn emulating_families(&self, element: ElementType) -> Vec<Family> {
+        let all = self.read(|it| narrow::emulators(&self.device, &it.candidates, element, [1; 3]));
+        all.into_iter().map(|(_, family)| family).collect()
+    }
+
     /// Records a tuning result, or with `None` returns a class to the default.
     pub fn set_tuned(&self, class: ShapeClass, choice: Option<Choice>) {
         match choice.filter(|choice| self.vendor_kernels || !choice.family.is_vendor_specific()) {
@@ -143,6 +151,21 @@ impl Selection for Selector {
     fn offer(&self, problem: &GemmProblem, accept: &mut dyn FnMut(Choice) -> bool) -> bool {
         self.tuned(problem).is_some_and(|choice| offer_or_simplify(choice, accept))
             || self.offer_defaults(problem, accept)
+    }
+
+    fn int8_kernels(&self, product: &GemmProblem) -> Vec<Int8Kernel> {
+        if !self.vendor_kernels || self.device.is_cpu() {
+            return Vec::new();
+        }
+        self.read(|knowledge| narrow::int8_kernels(&self.device, &knowledge.candidates, product))
+    }
+
+    fn emulators(&self, problem: &GemmProblem, block: [usize; 3]) -> Vec<Family> {
+        self.read(|knowledge| {
+            let ordinary =
+                || knowledge.ranked(&self.device, problem).first().map_or(0.0, |it| it.0);
+            narrow::faster_emulators(&self.device, &knowledge.candidates, problem, block, ordinary)
+        })
     }
 }
 

@@ -287,3 +287,34 @@ fn the_tensor_copy_engine_is_offered_from_cuda_12_5_on() {
         );
     }
 }
+
+/// The names of the kernels for an emulated cube, and its scratch.
+fn emulated(device: &Device, name: &str, side: usize, limit: usize) -> (Vec<String>, usize) {
+    let problem = problem(name, [1, side, side, side], [false; 2]);
+    let problem = GemmProblem { precision: Precision::Emulated, ..problem };
+    let plan = selector(device, true).plan(&problem, limit).1;
+    (plan.launches.iter().map(|it| it.spec.generate().name).collect(), plan.scratch_bytes)
+}
+
+#[test]
+fn products_are_emulated_only_where_that_is_faster() {
+    let hopper = Device::simulated_hopper();
+    let geforce = Device { compute_capability: Some((8, 9)), ..hopper.clone() };
+    for (device, name, side, limit, is_emulated) in [
+        (&hopper, "f32", 4096, 16 << 30, true),
+        (&hopper, "c32", 4096, 256 << 20, true),
+        (&hopper, "f64", 8192, 16 << 30, true),
+        (&hopper, "c64", 16384, 16 << 30, true),
+        (&hopper, "f32", 256, 16 << 30, false),
+        (&hopper, "f64", 1024, 16 << 30, false),
+        (&hopper, "f64", 8192, 32 << 20, false),
+        (&hopper, "f16", 8192, 16 << 30, false),
+        (&geforce, "f64", 1024, 1 << 30, true),
+        (&geforce, "f32", 8192, 16 << 30, false),
+        (&Device::simulated_cpu(), "f64", 4096, 16 << 30, false),
+    ] {
+        let (kernels, scratch) = emulated(device, name, side, limit);
+        let found = kernels.iter().any(|kernel| kernel.starts_with("emulation"));
+        assert!(found == is_emulated && scratch <= limit, "{name} {side} {limit}: {kernels:?}");
+    }
+}

@@ -36,6 +36,8 @@ pub struct Settings {
     pub memory_cache_limit: u64,
     pub keep_sources: bool,
     pub scratch_limit: u64,
+    /// Whether the user set that limit, which then binds emulated products too.
+    pub has_scratch_limit: bool,
     /// Device memory for one call on host arrays. `None` leaves it to the device's size.
     pub staging_limit: Option<u64>,
     pub precision: Precision,
@@ -72,6 +74,7 @@ impl Explicit {
         const SWITCH: &str = "1 or 0, true or false, on or off, yes or no";
         let size = |given, name| environment.read(given, name, SIZE, parse_size);
         let switch = |given, name| environment.read(given, name, SWITCH, parse_switch);
+        let scratch_limit = size(self.scratch_limit, "KILNBLAS_SCRATCH_LIMIT")?;
         Ok(Settings {
             device: environment
                 .read(self.device, "KILNBLAS_DEVICE", "text", |text| Some(text.to_owned()))?,
@@ -92,12 +95,16 @@ impl Explicit {
             memory_cache_limit: size(self.memory_cache_limit, "KILNBLAS_MEMORY_CACHE_LIMIT")?
                 .unwrap_or(128 << 20),
             keep_sources: switch(self.keep_sources, "KILNBLAS_KEEP_SOURCES")?.unwrap_or(false),
-            scratch_limit: size(self.scratch_limit, "KILNBLAS_SCRATCH_LIMIT")?.unwrap_or(256 << 20),
+            scratch_limit: scratch_limit.unwrap_or(256 << 20),
+            has_scratch_limit: scratch_limit.is_some(),
             staging_limit: size(self.staging_limit, "KILNBLAS_STAGING_LIMIT")?,
             precision: environment
-                .read(self.precision, "KILNBLAS_PRECISION", "ieee, tf32 or split", |text| {
-                    Precision::from_str(text).ok()
-                })?
+                .read(
+                    self.precision,
+                    "KILNBLAS_PRECISION",
+                    "ieee, tf32, split or emulated",
+                    |text| Precision::from_str(text).ok(),
+                )?
                 .unwrap_or_default(),
             vendor_kernels: switch(self.vendor_kernels, "KILNBLAS_VENDOR_KERNELS")?.unwrap_or(true),
             tuning_file: environment

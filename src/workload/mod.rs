@@ -1,5 +1,6 @@
 //! A call described by its sizes alone.
 
+mod narrow;
 mod routines;
 mod solvers;
 
@@ -10,6 +11,7 @@ use crate::element::ElementType;
 use crate::error::{Error, Result};
 use crate::kernels::Plan;
 use crate::problem::{GemmProblem, Precision};
+use narrow::Narrow;
 use routines::Routine;
 
 /// A call on dense arrays, without its data: something to [explain](Context::explain), or if it is
@@ -19,6 +21,8 @@ use routines::Routine;
 pub struct Workload {
     /// Absent for a product.
     routine: Option<Routine>,
+    /// Set for a product whose factors are narrower than its sums.
+    narrow: Option<Narrow>,
     element: ElementType,
     /// Batch, m, n and k.
     pub(crate) sizes: [usize; 4],
@@ -31,6 +35,7 @@ impl Workload {
     pub fn gemm(element: ElementType, m: usize, n: usize, k: usize) -> Self {
         Self {
             routine: None,
+            narrow: None,
             element,
             sizes: [1, m, n, k],
             transposed: [false; 2],
@@ -44,6 +49,8 @@ impl Workload {
     /// | Routines | Sizes |
     /// | --- | --- |
     /// | `gemm` | as in [`gemm`](Self::gemm) |
+    /// | `gemm_i8` | the same, whatever the type |
+    /// | `gemm_mixed`, `gemv_mixed` | as `gemm` and `gemv`; B, or GEMV's A, has the half type and the rest is `f32` |
     /// | level 1, `axpby`, `sum`, `min`, `max` | vectors of m |
     /// | `gemv`, `ger`, and the other routines beyond BLAS | matrices of m x n |
     /// | the rest of level 2 | order m; a band has k diagonals beside the main one |
@@ -67,11 +74,18 @@ impl Workload {
         Ok(match name.trim().to_ascii_lowercase().replace('-', "_").as_str() {
             "gemm" => Self::gemm(element, m, n, k),
             "gemv" => Self::gemm(element, m, 1, n),
+            "gemm_i8" => Self::gemm(ElementType::F32, m, n, k).narrowed(Narrow::Int8)?,
+            "gemm_mixed" => Self::gemm(element, m, n, k).narrowed(Narrow::HalfB)?,
+            "gemv_mixed" => Self::gemm(element, m, 1, n).narrowed(Narrow::HalfA)?,
             name => Self {
                 routine: Some(Routine::find(name, element)?),
                 ..Self::gemm(element, m, n, k)
             },
         })
+    }
+
+    fn narrowed(self, narrow: Narrow) -> Result<Self> {
+        narrow.check(self.element).map(|()| Self { narrow: Some(narrow), ..self })
     }
 
     /// That many at once.
@@ -85,7 +99,7 @@ impl Workload {
         Self { transposed: [a, b], ..self }
     }
 
-    /// How a product of `f32` may be computed. The default is the context's.
+    /// How products may be computed. The default is the context's.
     pub fn precision(self, precision: Precision) -> Self {
         Self { precision: Some(precision), ..self }
     }
@@ -93,7 +107,7 @@ impl Workload {
     /// The product as given, not yet normalised.
     pub(crate) fn problem(&self, context: &Context) -> Result<GemmProblem> {
         context.device().require(self.element)?;
-        if self.routine.is_some() {
+        if self.routine.is_some() || self.narrow.is_some() {
             let reason = format!("{self} is no product; tune the one that `explain` shows for it");
             return Err(Error::invalid("workload", reason));
         }
@@ -107,6 +121,11 @@ impl Workload {
     /// What the call would launch on a context.
     pub(crate) fn plan(&self, context: &Context) -> Result<Plan> {
         context.device().require(self.element)?;
+        if let Some(narrow) = self.narrow {
+            let product = GemmProblem::dense(ElementType::F32, self.sizes, self.transposed)?;
+            self.require_room(context, narrow.largest_operand(self.element, &product))?;
+            return narrow.plan(context, self.element, product);
+        }
         let Some(routine) = self.routine else {
             let problem = self.problem(context)?;
             let largest = [problem.a, problem.b, problem.c].map(|it| it.layout.len());
@@ -116,7 +135,10 @@ impl Workload {
         let precision = self.precision.unwrap_or(context.settings().precision);
         let sample = routine.sample(self.element, self.sizes, self.transposed, precision)?;
         self.require_room(context, sample.largest_operand())?;
-        Ok(context.plan(|planner| sample.append(planner)))
+        Ok(context.plan(|planner| {
+            planner.emulates = precision == Precision::Emulated;
+            sample.append(planner);
+        }))
     }
 
     fn require_room(&self, context: &Context, elements: usize) -> Result<()> {
@@ -137,7 +159,7 @@ impl Workload {
                 !problem.a.runs_along_rows(),
                 problem.n() > 1 && !problem.b.runs_along_rows(),
             )
-            .precision(problem.precision)
+            .precision(if problem.gate.is_some() { Precision::Emulated } else { problem.precision })
     }
 }
 
@@ -147,9 +169,15 @@ impl Display for Workload {
         let [batch, m, n, k] = self.sizes;
         let [a, b] = self.transposed.map(|transposed| if transposed { 't' } else { 'n' });
         let batch = if batch == 1 { String::new() } else { format!("{batch}@") };
-        let lowered = self
-            .precision
-            .filter(|&mode| mode != Precision::Ieee && self.element == ElementType::F32);
+        if let Some(narrow) = self.narrow {
+            return formatter
+                .pad(&format!("{} {batch}{m}x{n}x{k} {a}{b}", narrow.types(self.element)));
+        }
+        let lowered = self.precision.filter(|&mode| match mode {
+            Precision::Ieee => false,
+            Precision::Emulated => self.element == self.element.scalar(),
+            Precision::Tf32 | Precision::Split => self.element == ElementType::F32,
+        });
         let mode = lowered.map_or(String::new(), |mode| format!(" {mode}"));
         let name = self.routine.map_or(String::new(), |routine| format!("{} ", routine.name));
         formatter.pad(&format!("{name}{}{mode} {batch}{m}x{n}x{k} {a}{b}", self.element))

@@ -61,3 +61,17 @@ fn bad_options_are_refused() {
         fails(&mut kilnblas(&format!("{BRIEF} {options}")), &[phrase]);
     }
 }
+
+#[test]
+fn mixed_and_integer_products_are_checked_and_explained() {
+    let cases = "--op gemv-mixed,gemm-i8 --shape 2@5x7x9 --transpose nt --json";
+    let lines = json_lines(&format!("{BRIEF} {cases}"));
+    let found = lines.iter().map(|line| json!([line["op"], line["type"], line["correct"]]));
+    assert_eq!(
+        json!(found.collect::<Vec<_>>()),
+        json!([["gemv-mixed", "f16", true], ["gemm-i8", "i8", true]])
+    );
+    let plan = succeeds(&mut kilnblas("explain 64 --op gemm-i8"));
+    assert!(plan.contains("i8 64x64x64") && plan.contains("gemm_i8_"), "{plan}");
+    fails(&mut kilnblas("explain 8x8x131072 --op gemm-i8"), &["131071"]);
+}

@@ -13,7 +13,7 @@ pub struct Options {
     /// MxNxK, MxN for a GEMV, N for a square, or COUNT@MxNxK for a batch
     shape: Shape,
 
-    /// A routine other than the product, such as trsm, axpy or lu; it reads the sizes as bench does
+    /// A routine other than the product, such as trsm, lu or gemm-i8; it reads the sizes as bench does
     #[arg(long, value_name = "NAME")]
     op: Option<String>,
 
@@ -25,7 +25,7 @@ pub struct Options {
     #[arg(long, value_name = "AB", default_value = "nn")]
     transpose: Transpose,
 
-    /// How a product of f32 is computed: ieee, tf32 or split [default: KILNBLAS_PRECISION, else ieee]
+    /// How products are computed: ieee, tf32, split or emulated [default: KILNBLAS_PRECISION, else ieee]
     #[arg(long, value_name = "MODE")]
     precision: Option<Precision>,
 

@@ -22,7 +22,7 @@ pub struct Options {
     #[arg(short, long, value_name = "C")]
     output: PathBuf,
 
-    /// How a product of float32 is computed: ieee, tf32 or split [default: KILNBLAS_PRECISION, else ieee]
+    /// How the product is computed: ieee, tf32, split or emulated [default: KILNBLAS_PRECISION, else ieee]
     #[arg(long, value_name = "MODE")]
     precision: Option<Precision>,
 }

@@ -56,7 +56,9 @@ impl TryFrom<String> for Arithmetic {
     fn try_from(text: String) -> Result<Self, String> {
         match (ElementType::from_str(&text), Precision::from_str(&text)) {
             (Ok(element), _) => Ok(Self::ieee(element)),
-            (_, Ok(precision)) => Ok(Self { element: ElementType::F32, precision }),
+            (_, Ok(precision)) if precision != Precision::Emulated => {
+                Ok(Self { element: ElementType::F32, precision })
+            }
             _ => Err(format!(
                 "unknown type {text:?}: use f16, bf16, f32, tf32, split, f64, c32 or c64"
             )),

@@ -58,7 +58,9 @@ struct Teams {
 impl Teams {
     fn new(problem: &GemmProblem) -> Self {
         let [a, x] = problem.factors();
-        let (along_k, full) = (a.runs_along_rows(), 16 / problem.input.size());
+        let (along_k, [of_a, of_x]) =
+            (a.runs_along_rows(), problem.stored().map(ElementType::size));
+        let full = 16 / if along_k { of_a.max(of_x) } else { of_a };
         let vectorised = match along_k {
             true => {
                 problem.k().is_multiple_of(full)
@@ -90,7 +92,7 @@ pub fn splits(device: &Device, problem: &GemmProblem) -> usize {
     let splits = if device.is_cpu() {
         // Rows shared between workers should stay long enough to stream.
         let rows_per_task =
-            if problem.a.runs_along_rows() { 8 } else { 8192 / problem.input.size() };
+            if problem.a.runs_along_rows() { 8 } else { 8192 / problem.stored()[0].size() };
         let tasks = problem.batch() * (problem.m() / rows_per_task).max(1);
         let worthwhile = (problem.multiply_adds() / 500_000.0) as usize;
         device.compute_units.div_ceil(tasks).min(worthwhile).min(problem.k() / 256)

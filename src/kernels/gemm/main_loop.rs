@@ -1,13 +1,14 @@
 //! The contract that every product family meets.
 
 use std::fmt::Display;
+use std::ops::Range;
 
 use super::arithmetic::Arithmetic;
 use super::repack::Repack;
 use crate::capabilities::Device;
 use crate::element::ElementType;
 use crate::kernels::{KernelSpec, Launch, Planner};
-use crate::problem::GemmProblem;
+use crate::problem::{GemmProblem, Int8Problem};
 
 /// One launch's worth of a product: what `PRODUCT_PARAMETERS` describes.
 pub(super) struct Job<'a> {
@@ -18,7 +19,12 @@ pub(super) struct Job<'a> {
     pub split_depth: usize,
 }
 
-impl Job<'_> {
+impl<'a> Job<'a> {
+    /// All of k in one run.
+    pub fn whole(device: &'a Device, problem: &'a GemmProblem) -> Self {
+        Self { device, problem, splits: 1, split_depth: problem.k() }
+    }
+
     /// A launch with `PRODUCT_PARAMETERS` set.
     pub fn launch(&self, spec: impl Into<KernelSpec>, groups: usize, group_size: usize) -> Launch {
         Launch::new(spec, groups, group_size)
@@ -54,6 +60,16 @@ pub(super) trait MainLoop {
 
     /// The launch for a job whose operands are repacked, or `None` if the family refuses it.
     fn launch(&self, planner: &mut Planner, job: &Job<'_>) -> Option<Launch>;
+
+    /// The launch for a product of `i8` whose factors' rows are dense, aligned to 16 bytes and in
+    /// order, if the family's units take that type.
+    fn launch_int8(&self, _device: &Device, _problem: &Int8Problem) -> Option<Launch> {
+        None
+    }
+}
+
+pub(super) fn runs(length: usize, step: usize) -> impl Iterator<Item = Range<usize>> {
+    (0..length).step_by(step).map(move |start| start..length.min(start + step))
 }
 
 pub(super) fn demand(holds: bool, complaint: impl Display) -> Result<(), String> {

@@ -2,11 +2,17 @@
 
 mod arithmetic;
 mod direct;
+mod dots;
+pub mod emulation;
 mod epilogue;
 mod family;
 pub mod gemv;
+mod int8;
+mod int8_repack;
+mod int8_sample;
 mod item_tiles;
 mod main_loop;
+mod moduli;
 pub mod nvidia;
 pub mod packed;
 mod plain;
@@ -19,8 +25,9 @@ mod vendor;
 
 pub use arithmetic::Arithmetic;
 pub use family::{Choice, Family};
+pub use int8::Int8Kernel;
 pub use product::plan_product;
-pub use vendor::VendorKernel;
+pub use vendor::{Sample, VendorKernel};
 
 use super::{KernelSpec, Source};
 
@@ -56,7 +63,10 @@ specs!(
     Nvidia(nvidia),
     Units(units),
     Reduce(reduce),
-    Repack(repack)
+    Repack(repack),
+    Dots(dots),
+    Int8Repack(int8_repack),
+    Emulation(emulation)
 );
 
 impl KernelSpec {
@@ -65,6 +75,7 @@ impl KernelSpec {
         match self {
             Self::Gemm(Spec::Nvidia(spec)) => Some(spec),
             Self::Gemm(Spec::Units(spec)) => Some(spec),
+            Self::Gemm(Spec::Dots(spec)) if spec.is_native() => Some(spec),
             _ => None,
         }
     }

@@ -36,7 +36,7 @@ pub(super) fn vector_width(device: &Device, element: ElementType) -> usize {
 
 impl Spec {
     pub fn generate(&self) -> Source {
-        let Epilogue { input, output, .. } = self.epilogue;
+        let Epilogue { input, narrowed, output, .. } = self.epilogue;
         let mut source = self.epilogue.source_with_lanes("gemm_packed", self.width, false);
         source
             .define("ROWS", self.rows)
@@ -44,8 +44,12 @@ impl Spec {
             .flag("NARROW_OUTPUT", output != input.scalar())
             .transposition()
             .piece(pieces::PREFETCH)
-            .piece(pieces::GEMM_PACK)
-            .piece(pieces::GEMM_PACKED);
+            .instance(pieces::GEMM_PACK, &[("NAME(name)", &"name##_a")]);
+        match narrowed[0] == narrowed[1] {
+            true => source.define("pack_b", "pack_a"),
+            false => source.instance(pieces::GEMM_PACK, &[("NAME(name)", &"name##_b")]),
+        };
+        source.piece(pieces::GEMM_PACKED);
         source
     }
 }
@@ -64,12 +68,12 @@ impl Parameters {
         let (problem, size) = (job.problem, job.problem.accumulator().size());
         let [rows, panel] = self.tile(job.device, problem.input);
         let (m, n, k) = (problem.m(), problem.n(), job.split_depth.max(1));
-        let same_type = problem.input == problem.accumulator();
+        let [a_is_wide, b_is_wide] = problem.stored().map(|stored| stored == problem.accumulator());
         let [_, b_pitch, b_step] = problem.b.layout.strides;
         // Rows of B this close together stream as well as a packed panel does.
         let b_in_place =
-            same_type && b_step == 1 && n % panel == 0 && b_pitch.unsigned_abs() * size <= 512;
-        let packs = [!same_type || problem.a.layout.strides[2] != 1 && k > 1, !b_in_place];
+            b_is_wide && b_step == 1 && n % panel == 0 && b_pitch.unsigned_abs() * size <= 512;
+        let packs = [!a_is_wide || problem.a.layout.strides[2] != 1 && k > 1, !b_in_place];
 
         // With few rows, reading B is most of the work, so its blocks follow its dense axis. With
         // few columns, the same goes for A, and a longer k still fits.

@@ -16,13 +16,17 @@ pub struct Parameters {}
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Spec {
     epilogue: Epilogue,
+    halves: bool,
     work_items: usize,
 }
 
 impl Spec {
     pub fn generate(&self) -> Source {
         let mut source = self.epilogue.source("gemm_plain");
-        source.define("WORK_ITEMS", self.work_items).piece(pieces::GEMM_PLAIN);
+        source
+            .flag("HALVES", self.halves)
+            .define("WORK_ITEMS", self.work_items)
+            .piece(pieces::GEMM_PLAIN);
         source
     }
 }
@@ -37,7 +41,8 @@ impl MainLoop for Parameters {
     }
 
     fn launch(&self, planner: &mut Planner, job: &Job<'_>) -> Option<Launch> {
-        let spec = |work_items| Spec { epilogue: Epilogue::of(job.problem), work_items };
+        let (epilogue, halves) = (Epilogue::of(job.problem), job.problem.has_halves());
+        let spec = |work_items| Spec { epilogue, halves, work_items };
         // Few devices refuse so small a work-group, which spares the last resort a second compile.
         let work_items = planner.widest_group(plain_group_size(job.device).min(64), spec);
         let groups = looping_groups(job.device, job.problem.c.layout.len().div_ceil(work_items));

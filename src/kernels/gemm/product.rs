@@ -1,18 +1,16 @@
 //! The product as a routine: repacking, the main loop, and adding the splits, in blocks small
 //! enough for the scratch bound.
 
-use std::ops::Range;
-
 use num_complex::Complex64;
 
 use super::family::{Choice, Family};
-use super::main_loop::Job;
+use super::main_loop::{Job, runs};
 use super::reduce;
 use super::repack::Repack;
 use crate::capabilities::Device;
 use crate::element::ElementType;
 use crate::kernels::{Plan, Planner, RuledOut, SCRATCH_ALIGNMENT, Selection};
-use crate::problem::{Band, GemmProblem, Operand};
+use crate::problem::{Band, GemmProblem, Operand, Precision};
 
 /// Runs of k are multiples of this, which keeps every family's tiles whole and aligned.
 const DEPTH_STEP: usize = 64;
@@ -24,15 +22,23 @@ const MOST_BLOCKS: usize = 4096;
 impl Planner<'_> {
     /// A product whose operands fit together, by the fastest family that takes it.
     pub fn product(&mut self, problem: &GemmProblem) {
+        let may_emulate = problem.precision == Precision::Emulated;
         let problem = GemmProblem { aligned_buffers: self.aligned, ..*problem }.rearranged();
         if problem.c.layout.is_empty() {
             return;
         }
+        if !(may_emulate && self.emulate(&problem, Self::ordinary_product)) {
+            self.ordinary_product(&problem);
+        }
+    }
+
+    /// A normalised product that is not empty.
+    fn ordinary_product(&mut self, problem: &GemmProblem) {
         let selection = self.selection;
-        if !selection.offer(&problem, &mut |choice| self.product_by(&problem, choice)) {
+        if !selection.offer(problem, &mut |choice| self.product_by(problem, choice)) {
             let plain = Steps { choice: Family::PLAIN.into(), repacking: [None; 2] };
-            plain.split(self, &problem).expect("the plain family accepts everything");
-            self.note_product(&problem, plain.choice);
+            plain.split(self, problem).expect("the plain family accepts everything");
+            self.note_product(problem, plain.choice);
             if self.banned.contains(&(Family::PLAIN, problem.input)) {
                 self.plan.needs_banned = Some(problem.input);
             }
@@ -48,16 +54,11 @@ impl Planner<'_> {
         band: Option<Band>,
     ) {
         let plain = GemmProblem::new(element, a.layout, b.layout, c.layout);
-        self.product(&GemmProblem {
-            precision: self.precision,
-            alpha,
-            beta,
-            a,
-            b,
-            c,
-            band,
-            ..plain
-        });
+        let precision = match self.precision {
+            Precision::Ieee if self.emulates => Precision::Emulated,
+            other => other,
+        };
+        self.product(&GemmProblem { precision, alpha, beta, a, b, c, band, ..plain });
     }
 
     /// A normalised product in one way. Returns false, having appended nothing, if the family, the
@@ -112,10 +113,6 @@ struct Steps {
     repacking: [Option<Repack>; 2],
 }
 
-fn runs(length: usize, step: usize) -> impl Iterator<Item = Range<usize>> {
-    (0..length).step_by(step).map(move |start| start..length.min(start + step))
-}
-
 /// The same sums, written as they are to `sums`.
 fn into_sums(problem: &GemmProblem, sums: Operand) -> GemmProblem {
     GemmProblem {
@@ -160,9 +157,9 @@ impl Steps {
         loop {
             let [matrices, rows, columns, depth] = shape;
             let block = problem.block(0..matrices, 0..rows, 0..columns).over_depth(0..depth);
-            let copies = self.repacking.iter().zip(block.factors());
-            let copies =
-                copies.filter_map(|(repack, factor)| Some((*repack)?.bytes(block.input, &factor)));
+            let copies = self.repacking.iter().zip(block.factors()).zip(block.stored());
+            let copies = copies
+                .filter_map(|((repack, factor), stored)| Some((*repack)?.bytes(stored, &factor)));
             let carried = usize::from(depth < problem.k() && !carries_its_sums(problem));
             let partials = if self.choice.splits > 1 { self.choice.splits } else { 0 };
             let sums = [carried, partials].map(|count| sum_bytes(&block).saturating_mul(count));
@@ -200,9 +197,11 @@ impl Steps {
             let part = GemmProblem { beta, ..block.over_depth(run) };
             planner.scoped(|planner| {
                 let mut factors = part.factors();
-                for (factor, repack) in factors.iter_mut().zip(self.repacking) {
+                for ((factor, repack), stored) in
+                    factors.iter_mut().zip(self.repacking).zip(part.stored())
+                {
                     if let Some(repack) = repack {
-                        *factor = repack.append(planner, part.input, factor)?;
+                        *factor = repack.append(planner, stored, factor)?;
                     }
                 }
                 self.split(
@@ -221,7 +220,7 @@ impl Steps {
         let wanted = self.choice.splits.min(planner.scratch_left() / sum_bytes(problem)).max(1);
         let split_depth = k.div_ceil(wanted).next_multiple_of(DEPTH_STEP);
         if split_depth >= k {
-            let job = Job { device: planner.device, problem, splits: 1, split_depth: k };
+            let job = Job::whole(planner.device, problem);
             let launch = main_loop.launch(planner, &job)?;
             planner.push(launch);
             return Some(());

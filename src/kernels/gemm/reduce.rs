@@ -22,7 +22,8 @@ impl Spec {
 /// Finishes `problem` from `partials`, which is dense and has some matrices for each of C's.
 pub fn append(planner: &mut Planner, problem: &GemmProblem, partials: &Operand) {
     let (device, elements) = (planner.device, problem.c.layout.len());
-    let spec = |work_items| Spec { epilogue: Epilogue::of(problem), work_items };
+    let epilogue = Epilogue { narrowed: [None; 2], ..Epilogue::of(problem) };
+    let spec = |work_items| Spec { epilogue, work_items };
     let work_items = planner.widest_group(plain_group_size(device), spec);
     let splits = partials.layout.shape[0] / problem.batch();
     // Few elements with many partials would leave most of a GPU waiting on memory.

@@ -9,6 +9,7 @@ use kilnblas::{Device, DeviceKind, ElementType, Precision};
 
 use super::data::Distribution;
 use super::named::Named;
+use super::narrow::Narrow;
 use super::peers::Library;
 use super::solvers::Solver;
 use super::suite::{Member, Suite};
@@ -42,7 +43,8 @@ pub struct Options {
     #[arg(long = "transpose", value_name = "AB", value_delimiter = ',', default_value = "nn")]
     transposes: Vec<String>,
 
-    /// How products of f32 are computed: ieee, tf32 or split
+    /// How GEMM is computed: ieee, tf32, split or emulated. Given alone, emulated also applies to
+    /// level 3 and the solvers
     #[arg(long = "precision", value_name = "MODE", value_delimiter = ',', default_value = "ieee")]
     precisions: Vec<Precision>,
 
@@ -75,6 +77,7 @@ pub struct Options {
 pub enum Op {
     Gemm,
     Gemv,
+    Narrow(Narrow),
     Routine(Named),
     Solver(Solver),
     /// Stands for the routines of one level, and is never a case itself.
@@ -86,7 +89,13 @@ impl ValueEnum for Op {
         static ALL: LazyLock<Vec<Op>> = LazyLock::new(|| {
             let first = [Op::Gemm, Op::Gemv, Op::Level(1), Op::Level(2), Op::Level(3)];
             let solvers = Solver::value_variants().iter().copied().map(Op::Solver);
-            first.into_iter().chain(Named::all().map(Op::Routine)).chain(solvers).collect()
+            let narrow = Narrow::value_variants().iter().copied().map(Op::Narrow);
+            first
+                .into_iter()
+                .chain(narrow)
+                .chain(Named::all().map(Op::Routine))
+                .chain(solvers)
+                .collect()
         });
         &ALL
     }
@@ -95,6 +104,7 @@ impl ValueEnum for Op {
         Some(PossibleValue::new(match *self {
             Self::Gemm => "gemm",
             Self::Gemv => "gemv",
+            Self::Narrow(narrow) => return narrow.to_possible_value(),
             Self::Routine(named) => named.name(),
             Self::Solver(solver) => return solver.to_possible_value(),
             Self::Level(level) => ["level1", "level2", "level3"][usize::from(level) - 1],
@@ -120,6 +130,7 @@ impl Op {
             }
             (Self::Gemm, _) => Ok(shape),
             (Self::Gemv, Shape { n: 1, k: Some(k), .. }) => Ok(Shape { n: k, k: None, ..shape }),
+            (Self::Narrow(narrow), _) => narrow.like().sizes(shape),
             (Self::Routine(named), _) => named.sizes(shape),
             (Self::Solver(solver), _) => solver.sizes(shape),
             _ => Ok(Shape { k: None, ..shape }),
@@ -129,6 +140,7 @@ impl Op {
     /// The part of `--transpose` that means something to this routine.
     pub fn options(self, transpose: Transpose) -> Transpose {
         match self {
+            Self::Narrow(narrow) => narrow.like().options(transpose),
             Self::Routine(named) => named.options(transpose),
             _ => Transpose { b: transpose.b && self == Self::Gemm, ..transpose },
         }
@@ -136,6 +148,7 @@ impl Op {
 
     fn exists_for(self, element: ElementType) -> bool {
         match self {
+            Self::Narrow(narrow) => narrow.exists_for(element),
             Self::Routine(named) => named.exists_for(element),
             Self::Solver(_) => !matches!(element, ElementType::F16 | ElementType::Bf16),
             _ => true,
@@ -147,6 +160,7 @@ impl Op {
             (Self::Gemm, DeviceKind::Gpu) => &[256, 1024, 4096],
             (Self::Gemm, _) => &[256, 1024],
             (Self::Gemv, DeviceKind::Gpu) if device.memory >= 16 << 30 => &[16384],
+            (Self::Narrow(narrow), _) => return narrow.like().default_shapes(device),
             (Self::Routine(named), _) => return vec![named.default_shape(device)],
             (Self::Solver(_), _) => return vec![Solver::default_shape(device)],
             _ => &[4096],
@@ -169,6 +183,11 @@ pub struct Case {
 impl Case {
     pub fn is_solver(self) -> bool {
         matches!(self.op, Op::Solver(_))
+    }
+
+    /// The type, as the report names it.
+    pub fn type_name(self) -> String {
+        if self.op == Op::Narrow(Narrow::GemmI8) { "i8".into() } else { self.element.to_string() }
     }
 
     /// Whether a peer that runs this case does so with one call for each matrix of a batch.
@@ -201,8 +220,11 @@ impl Options {
                             continue;
                         }
                         let transpose = op.options(layout.unwrap_or(transpose));
-                        let has_modes = op == Op::Gemm && element == ElementType::F32;
-                        let precision = if has_modes { precision } else { Precision::Ieee };
+                        let has_mode = self.applies(precision, op, element);
+                        let precision = if has_mode { precision } else { Precision::Ieee };
+                        // Integers have no type to choose, so all types make one case.
+                        let is_int8 = op == Op::Narrow(Narrow::GemmI8);
+                        let element = if is_int8 { ElementType::F32 } else { element };
                         let case = Case { op, element, shape, transpose, precision, data };
                         for case in case.baseline().into_iter().chain([case]) {
                             if !cases.contains(&case) {
@@ -221,6 +243,9 @@ impl Options {
         if self.host && cases.iter().any(|case| case.is_solver()) {
             return Err("the solvers are timed only on the device; leave out --host".into());
         }
+        if self.host && cases.iter().any(|case| matches!(case.op, Op::Narrow(_))) {
+            return Err("mixed and i8 products take no host arrays; leave out --host".into());
+        }
         if cases.is_empty() {
             return Err(
                 "these routines do not exist for these types; choose others with --type".into()
@@ -229,10 +254,30 @@ impl Options {
         Ok(cases)
     }
 
+    /// What the routines that have no precision of their own run at.
+    pub fn context_precision(&self) -> Precision {
+        if self.precisions == [Precision::Emulated] { Precision::Emulated } else { Precision::Ieee }
+    }
+
+    fn applies(&self, precision: Precision, op: Op, element: ElementType) -> bool {
+        let is_emulated = precision == Precision::Emulated
+            && !matches!(element, ElementType::F16 | ElementType::Bf16);
+        match op {
+            Op::Gemm => is_emulated || element == ElementType::F32,
+            Op::Routine(named) if named.level() < 3 => false,
+            Op::Routine(_) | Op::Solver(_) => is_emulated && precision == self.context_precision(),
+            Op::Gemv | Op::Narrow(_) | Op::Level(_) => false,
+        }
+    }
+
     fn elements(&self, device: &Device) -> Outcome<Vec<ElementType>> {
         let supported = |elements: &[ElementType]| -> Vec<ElementType> {
             elements.iter().copied().filter(|&element| device.supports(element)).collect()
         };
+        let is_narrow = |op: &Op| matches!(op, Op::Narrow(_));
+        if self.types.is_empty() && !self.ops.is_empty() && self.ops.iter().all(is_narrow) {
+            return Ok(vec![ElementType::F16]);
+        }
         if self.types.is_empty() {
             return Ok(supported(&[ElementType::F32, ElementType::F64]));
         }

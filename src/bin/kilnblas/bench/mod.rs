@@ -5,6 +5,7 @@ pub mod check;
 pub mod contestant;
 pub mod data;
 pub mod named;
+pub mod narrow;
 pub mod number;
 pub mod peers;
 pub mod product;
@@ -21,13 +22,11 @@ pub use case::Options;
 use std::io::Write;
 use std::time::Duration;
 
-use kilnblas::{
-    Complex32, Complex64, Context, ContextBuilder, DeviceKind, ElementType, Precision, bf16, f16,
-};
+use kilnblas::{Complex32, Complex64, Context, ContextBuilder, DeviceKind, ElementType, bf16, f16};
 
 use crate::outcome::Outcome;
 use crate::terminal;
-use case::Case;
+use case::{Case, Op};
 use contestant::Copies;
 use data::Pool;
 use number::Number;
@@ -37,8 +36,8 @@ use report::Report;
 use routine::Build;
 
 pub fn run(options: &Options, builder: ContextBuilder, out: &mut dyn Write) -> Outcome {
-    // Each case states its precision, whatever the environment says.
-    let context = builder.precision(Precision::Ieee).build()?;
+    // The options state the precision, whatever the environment says.
+    let context = builder.precision(options.context_precision()).build()?;
     let device = context.device().clone();
     let cases = options.cases(&device)?;
     let kinds = [false, true].map(|wanted| cases.iter().any(|it| it.is_solver() == wanted));
@@ -90,6 +89,16 @@ impl Bench<'_> {
             self.started += 1;
             let label = format!("[{}/{}] {}", self.started, self.total, report::label(case));
             let progress = terminal::spinner(label);
+            if let Op::Narrow(narrow) = case.op {
+                let raced = narrow::Product::new(narrow, case, self.max_bytes)
+                    .map(|it| (it.work(), it.race(&self.context, self.peers, self.budget)));
+                drop(progress);
+                match raced {
+                    Ok((work, results)) => self.report.add(case, work, &results)?,
+                    Err(error) => self.report.fail(case, error.as_ref()),
+                }
+                continue;
+            }
             let routine = match build(case, &mut pool) {
                 Ok(Some(routine)) => routine,
                 Ok(None) => continue,

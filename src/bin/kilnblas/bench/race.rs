@@ -34,6 +34,15 @@ pub struct Measurement {
     pub verdict: Verdict,
 }
 
+/// What a race needs to know of the right answer.
+pub struct Expected<'a, T> {
+    /// The elements of the output.
+    pub length: usize,
+    pub samples: Vec<Sample>,
+    /// The routine, if it may have to judge the output itself or to reset it between calls.
+    pub routine: Option<&'a dyn Routine<T>>,
+}
+
 struct Runner<'a, T> {
     contestant: Entry<'a, T>,
     is_repeatable: bool,
@@ -67,17 +76,17 @@ impl<'a, T: Number> Runner<'a, T> {
     /// Warms up, checks the answer, and finds how many calls fill a round.
     fn prepare(
         mut contestant: Entry<'a, T>,
-        routine: &dyn Routine<T>,
-        samples: &[Sample],
+        expected: &Expected<'_, T>,
         budget: Budget,
     ) -> Outcome<Self> {
         // The first call compiles. Checking the second also finds state that the first left behind.
-        let is_repeatable = routine.is_repeatable();
+        let Expected { length, ref samples, routine } = *expected;
+        let is_repeatable = routine.is_none_or(Routine::is_repeatable);
         time(&mut contestant, 1, is_repeatable)?;
         contestant.reset()?;
         let mut estimate = time(&mut contestant, 1, true)?;
-        let length = routine.operands().last().map_or(0, |output| output.len());
-        let verdict = match routine.judge(&|| contestant.read(0..length))? {
+        let judged = routine.map_or(Ok(None), |it| it.judge(&|| contestant.read(0..length)));
+        let verdict = match judged? {
             Some(verdict) => verdict,
             None => check(length, samples, |range| contestant.read(range))?,
         };
@@ -129,10 +138,20 @@ pub fn race<T: Number>(
     routine: &dyn Routine<T>,
     budget: Budget,
 ) -> Vec<(Library, Outcome<Measurement>)> {
+    let length = routine.operands().last().map_or(0, |output| output.len());
     let samples = routine.samples(Coverage::Spread);
+    race_to(entries, &Expected { length, samples, routine: Some(routine) }, budget)
+}
+
+/// The same for any call whose answer is known.
+pub fn race_to<T: Number>(
+    entries: Vec<(Library, Outcome<Entry<'_, T>>)>,
+    expected: &Expected<'_, T>,
+    budget: Budget,
+) -> Vec<(Library, Outcome<Measurement>)> {
     let mut runners = Vec::new();
     for (library, entry) in entries {
-        let runner = entry.and_then(|entry| Runner::prepare(entry, routine, &samples, budget));
+        let runner = entry.and_then(|entry| Runner::prepare(entry, expected, budget));
         runners.push((library, runner));
         library.let_threads_idle();
     }

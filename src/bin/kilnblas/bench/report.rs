@@ -32,7 +32,7 @@ pub struct Report<'a> {
 
 /// The routine and type, with whatever else is not the default.
 fn group(case: &Case) -> String {
-    let mut label = format!("{} {}", word(&case.op), case.element);
+    let mut label = format!("{} {}", word(&case.op), case.type_name());
     if case.precision != Precision::Ieee {
         label += &format!(" {}", case.precision);
     }
@@ -180,7 +180,8 @@ impl<'a> Report<'a> {
                 true => continue,
             };
             let (name, op) = (word(&peer), word(&case.op));
-            let remark = format!("{name} has no {kind}{op} in {}, so it {remedy}", case.element);
+            let remark =
+                format!("{name} has no {kind}{op} in {}, so it {remedy}", case.type_name());
             if self.remarks.insert(remark.clone()) {
                 note(remark);
             }
@@ -212,7 +213,7 @@ impl<'a> Report<'a> {
         let mut object = json!({
             "device": self.device.name,
             "op": word(&case.op),
-            "type": case.element.to_string(),
+            "type": case.type_name(),
             "batch": case.shape.count,
             "m": case.shape.m,
             "n": case.shape.n,

@@ -38,10 +38,11 @@ impl MmaParameters {
                 .piece(pieces::NVIDIA_MMA_DOUBLE);
         } else {
             let (operand, k) = variant.operands.instruction();
+            let sum = variant.operands.sum();
             source
                 .define(
                     "MMA_SHAPE",
-                    format_args!("\"m16n8k{k}.row.col.f32.{operand}.{operand}.f32\""),
+                    format_args!("\"m16n8k{k}.row.col.{sum}.{operand}.{operand}.{sum}\""),
                 )
                 .piece(pieces::NVIDIA_MMA_NARROW);
         }

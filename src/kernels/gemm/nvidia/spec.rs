@@ -8,11 +8,12 @@ use crate::capabilities::Device;
 use crate::element::ElementType;
 use crate::kernels::gemm::arithmetic::Arithmetic;
 use crate::kernels::gemm::epilogue::Epilogue;
+use crate::kernels::gemm::int8_sample::int8_sample;
 use crate::kernels::gemm::main_loop::{Job, MainLoop};
 use crate::kernels::gemm::repack::Repack;
-use crate::kernels::gemm::vendor::VendorKernel;
+use crate::kernels::gemm::vendor::{Sample, VendorKernel};
 use crate::kernels::{Launch, Planner, Source, pieces};
-use crate::problem::{Band, GemmProblem, Operand, Precision, Slot};
+use crate::problem::{GemmProblem, Int8Problem, Operand, Precision, Slot};
 
 /// NVIDIA's drivers before this CUDA version count a tensor map's strides in other units.
 const TENSOR_MAP_CUDA: (u32, u32) = (12, 5);
@@ -39,6 +40,9 @@ impl Unit {
 
     fn launch(self, job: &Job<'_>) -> Option<Launch> {
         let (problem, geometry) = (job.problem, self.geometry());
+        if problem.is_mixed() {
+            return None;
+        }
         let [a, b] =
             problem.factors().map(|factor| dense_axis(problem, &factor, geometry.persistent));
         let variant = Variant {
@@ -48,17 +52,40 @@ impl Unit {
             k_major: [a?, b?],
             wide_double_mma: job.device.compute_capability >= Some((9, 0)),
         };
-        let spec = Spec { unit: self, variant };
+        self.launch_as(variant, job, |launch| launch)
+    }
+
+    /// The factors' rows are dense, aligned to 16 bytes and in order.
+    fn launch_int8(self, device: &Device, problem: &Int8Problem) -> Option<Launch> {
+        let variant = Variant {
+            epilogue: Epilogue::of_int8(problem),
+            precision: Precision::Ieee,
+            operands: Operands::I8,
+            k_major: [true; 2],
+            wide_double_mma: false,
+        };
+        let job = Job::whole(device, &problem.product);
+        self.launch_as(variant, &job, |launch| launch.scales(problem.finish))
+    }
+
+    /// `complete` appends the last of `PRODUCT_PARAMETERS`.
+    fn launch_as(
+        self,
+        variant: Variant,
+        job: &Job<'_>,
+        complete: impl Fn(Launch) -> Launch,
+    ) -> Option<Launch> {
+        let (spec, geometry) = (Spec { unit: self, variant }, self.geometry());
         let tiles = job.tiles(geometry.tile_m, geometry.tile_n)?;
         if !geometry.persistent {
-            return Some(job.launch(spec, tiles, geometry.work_items));
+            return Some(complete(job.launch(spec, tiles, geometry.work_items)));
         }
         if job.device.cuda_version().is_some_and(|version| version < TENSOR_MAP_CUDA) {
             return None;
         }
         let launch =
             job.launch(spec, tiles.min(job.device.compute_units), geometry.work_items + 32);
-        Some(launch.buffer(Slot::Counter).value(tiles as u32))
+        Some(complete(launch).buffer(Slot::Counter).value(tiles as u32))
     }
 }
 
@@ -80,6 +107,10 @@ macro_rules! main_loop {
 
             fn launch(&self, _: &mut Planner, job: &Job<'_>) -> Option<Launch> {
                 $unit(*self).launch(job)
+            }
+
+            fn launch_int8(&self, device: &Device, problem: &Int8Problem) -> Option<Launch> {
+                $unit(*self).launch_int8(device, problem)
             }
         }
     };
@@ -105,29 +136,35 @@ fn repacking(problem: &GemmProblem, persistent: bool) -> [Option<Repack>; 2] {
     problem.factors().map(|factor| match problem.precision {
         // The units would truncate f32, and take it only with k dense.
         Precision::Tf32 => Some(Repack::Round),
-        Precision::Split => Some(Repack::Split),
-        Precision::Ieee => {
-            dense_axis(problem, &factor, persistent).is_none().then_some(Repack::Align)
-        }
+        Precision::Split if !problem.has_halves() => Some(Repack::Split),
+        _ => dense_axis(problem, &factor, persistent).is_none().then_some(Repack::Align),
     })
 }
 
 impl Spec {
     pub fn generate(&self) -> Source {
-        let Variant { epilogue, precision, k_major, .. } = self.variant;
+        let Variant { epilogue, precision, operands, k_major, .. } = self.variant;
         let (element, geometry) = (epilogue.input, self.unit.geometry());
+        let is_int8 = operands == Operands::I8;
         let family = match self.unit {
+            Unit::Mma(_) if is_int8 => "gemm_i8_mma",
+            Unit::Wgmma(_) if is_int8 => "gemm_i8_wgmma",
             Unit::Mma(_) => "gemm_mma",
             Unit::Wgmma(_) => "gemm_wgmma",
         };
         let mut source = epilogue.source_with_lanes(family, 16 / element.scalar().size(), true);
+        let (sum, register) = if is_int8 { ("int", "\"+r\"") } else { ("Number", "\"+f\"") };
         let pair = match element {
+            _ if is_int8 => "int2",
             ElementType::C64 => "double4",
             ElementType::F64 => "double2",
             ElementType::F16 | ElementType::Bf16 | ElementType::F32 | ElementType::C32 => "float2",
         };
         source
             .line(format_args!("typedef {pair} Pair;"))
+            .line(format_args!("typedef {sum} Sum;"))
+            .define("SUM_REGISTER", register)
+            .flag("INT8", is_int8)
             .define("TILE_M", geometry.tile_m)
             .define("TILE_N", geometry.tile_n)
             .define("STAGES", geometry.stages)
@@ -162,18 +199,20 @@ impl VendorKernel for Spec {
 
     /// A dense product that crosses every edge of the kernel's tile and goes round its ring of
     /// stages, and its one launch. In split precision the operands are taken as already split.
-    fn sample(&self, device: &Device) -> Option<(GemmProblem, Launch)> {
+    fn sample(&self, device: &Device) -> Option<Sample> {
         let Variant { epilogue, precision, k_major, .. } = self.variant;
         let (element, geometry) = (epilogue.input, self.unit.geometry());
+        if epilogue.int8.is_some() {
+            let sizes =
+                [geometry.tile_m + 8, geometry.tile_n + 16, (geometry.stages + 2) * 128 + 48];
+            return int8_sample(epilogue, sizes, |problem| self.unit.launch_int8(device, problem));
+        }
         let (m, n) = (geometry.tile_m + 8, geometry.tile_n + 8);
-        let k = ((geometry.stages + 2) * 128 / element.size()).next_multiple_of(32) + 32;
-        let problem = GemmProblem {
-            output: epilogue.output,
-            precision,
-            band: epilogue.fused.then_some(Band::EVERYTHING),
-            ..GemmProblem::dense(element, [1, m, n, k], [!k_major[0], k_major[1]]).ok()?
-        };
-        let job = Job { device, problem: &problem, splits: 1, split_depth: k };
-        Some((problem, self.unit.launch(&job)?))
+        let step = if precision == Precision::Split { 128 / element.size() } else { 32 };
+        let k = ((geometry.stages + 2) * 128 / element.size()).next_multiple_of(step) + step;
+        let dense = epilogue.sample([1, m, n, k], [!k_major[0], k_major[1]])?;
+        let problem = GemmProblem { precision, ..dense };
+        let launch = self.unit.launch(&Job::whole(device, &problem))?;
+        Some(Sample::Product(Box::new(problem), launch))
     }
 }

@@ -23,6 +23,7 @@ pub enum Operands {
     Bf16,
     Tf32,
     F64,
+    I8,
 }
 
 impl Operands {
@@ -32,7 +33,7 @@ impl Operands {
             (ElementType::Bf16, _) => Ok(Self::Bf16),
             (ElementType::F32, Precision::Tf32 | Precision::Split) => Ok(Self::Tf32),
             (ElementType::F64 | ElementType::C64, _) => Ok(Self::F64),
-            (ElementType::F32, Precision::Ieee) | (ElementType::C32, _) => {
+            (ElementType::F32 | ElementType::C32, _) => {
                 Err("matrix units have no IEEE single precision".into())
             }
         }
@@ -45,6 +46,12 @@ impl Operands {
             Self::Bf16 => ("bf16", 16),
             Self::Tf32 => ("tf32", 8),
             Self::F64 => ("f64", 8),
+            Self::I8 => ("s8", 32),
         }
+    }
+
+    /// The name in PTX of the sums of a type other than f64.
+    pub fn sum(self) -> &'static str {
+        if self == Self::I8 { "s32" } else { "f32" }
     }
 }

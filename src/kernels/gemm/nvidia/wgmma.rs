@@ -42,10 +42,14 @@ impl WgmmaParameters {
         let (operand, k) = variant.operands.instruction();
         let list = |item: fn(usize) -> String| (0..sums).map(item).collect::<Vec<_>>().join(", ");
         let (registers, outputs) =
-            (list(|i| format!("%{i}")), list(|i| format!("\"+f\"(sums[{i}])")));
+            (list(|i| format!("%{i}")), list(|i| format!("SUM_REGISTER(sums[{i}])")));
         let [transpose_a, transpose_b] = variant.k_major.map(|k_major| u8::from(!k_major));
-        let transposes =
-            if k == 16 { format!(", {transpose_a}, {transpose_b}") } else { String::new() };
+        let sum = variant.operands.sum();
+        let signs_and_transposes = match variant.operands {
+            Operands::I8 => String::new(),
+            Operands::F16 | Operands::Bf16 => format!(", 1, 1, {transpose_a}, {transpose_b}"),
+            Operands::Tf32 | Operands::F64 => ", 1, 1".into(),
+        };
         let is_split = variant.precision == Precision::Split;
         source
             .define("STAGES_PER_RUN", if is_split { STAGES_PER_SPLIT_RUN } else { 1 })
@@ -53,8 +57,8 @@ impl WgmmaParameters {
             .define(
                 "WGMMA(sums, a, b, keep)",
                 format_args!(
-                    "__asm__ volatile(HOPPER_MARK \"wgmma.mma_async.sync.aligned.m64n{n}k{k}.f32.{operand}.{operand} \
-                     {{{registers}}}, %{sums}, %{}, \" keep \", 1, 1{transposes};\\n\" : {outputs} : \"l\"(a), \"l\"(b))",
+                    "__asm__ volatile(HOPPER_MARK \"wgmma.mma_async.sync.aligned.m64n{n}k{k}.{sum}.{operand}.{operand} \
+                     {{{registers}}}, %{sums}, %{}, \" keep \"{signs_and_transposes};\\n\" : {outputs} : \"l\"(a), \"l\"(b))",
                     sums + 1
                 ),
             )

@@ -9,9 +9,9 @@ use crate::kernels::gemm::arithmetic::Arithmetic;
 use crate::kernels::gemm::epilogue::Epilogue;
 use crate::kernels::gemm::main_loop::{Job, MainLoop};
 use crate::kernels::gemm::repack::Repack;
-use crate::kernels::gemm::vendor::VendorKernel;
+use crate::kernels::gemm::vendor::{Sample, VendorKernel};
 use crate::kernels::{Launch, Planner, Source, pieces};
-use crate::problem::{Band, GemmProblem};
+use crate::problem::GemmProblem;
 
 /// The side of the squares that Intel's block reads take.
 const BLOCK_READ_SIDE: usize = 32;
@@ -46,6 +46,9 @@ impl MainLoop for Parameters {
 
     fn launch(&self, planner: &mut Planner, job: &Job<'_>) -> Option<Launch> {
         let (problem, [a, b]) = (job.problem, job.problem.factors());
+        if problem.is_mixed() {
+            return None;
+        }
         let k_major = [chunk_axis(problem, &a)?, chunk_axis(problem, &b)?];
         let staged = Spec {
             epilogue: Epilogue::of(problem),
@@ -148,16 +151,12 @@ impl Spec {
 impl VendorKernel for Spec {
     /// A dense product that crosses every edge of the kernel's tile and goes round both stages,
     /// and its one launch.
-    fn sample(&self, device: &Device) -> Option<(GemmProblem, Launch)> {
+    fn sample(&self, device: &Device) -> Option<Sample> {
         let Self { epilogue, parameters, k_major, .. } = *self;
         let k = 2 * parameters.tile_k.max(BLOCK_READ_SIDE) + 8;
         let sizes = [1, parameters.tile_m + 8, parameters.tile_n + 8, k];
-        let problem = GemmProblem {
-            output: epilogue.output,
-            band: epilogue.fused.then_some(Band::EVERYTHING),
-            ..GemmProblem::dense(epilogue.input, sizes, [!k_major[0], k_major[1]]).ok()?
-        };
-        let job = Job { device, problem: &problem, splits: 1, split_depth: k };
-        Some((problem, self.launch(&job)?))
+        let problem = epilogue.sample(sizes, [!k_major[0], k_major[1]])?;
+        let launch = self.launch(&Job::whole(device, &problem))?;
+        Some(Sample::Product(Box::new(problem), launch))
     }
 }

@@ -5,3 +5,5 @@ mod peer_calls;
 mod problem;
 
 pub use call::build;
+pub use peer_calls::int8_product;
+pub use problem::Problem;

@@ -22,7 +22,10 @@ pub fn product<T: Number>(problem: Problem, peer: &Peer) -> Outcome<Option<PeerC
     let is_gemv = problem.is_gemv && problem.count == 1;
     Ok(Some(match (peer.library, T::LETTER) {
         (Library::Cublas, Some(_)) if is_gemv => cublas_gemv::<T>(problem, peer)?,
-        (Library::Cublas, _) => cublas_gemm::<T>(problem, peer)?,
+        (Library::Cublas, _) => {
+            let (data, compute) = cublas_types(T::TYPE, problem.precision)?;
+            cublas_gemm::<T::Scalar>(problem, peer, [data, data, compute])?
+        }
         (Library::Clblast, Some(_)) if is_gemv => clblast_gemv::<T>(problem, peer)?,
         (Library::Clblast, Some(_)) => clblast_gemm::<T>(problem, peer)?,
         (Library::Openblas, Some(_)) if T::TYPE.is_complex() => {
@@ -31,6 +34,15 @@ pub fn product<T: Number>(problem: Problem, peer: &Peer) -> Outcome<Option<PeerC
         (Library::Openblas, Some(_)) => openblas::<T, T>(problem, peer, |scalar| *scalar)?,
         _ => return Ok(None),
     }))
+}
+
+/// `i8` by `i8` into `i32`, which only cuBLAS has.
+pub fn int8_product(problem: Problem, peer: &Peer) -> Outcome<Option<PeerCall<'_>>> {
+    const R_8I: c_int = 3;
+    const R_32I: c_int = 10;
+    const COMPUTE_32I: c_int = 72;
+    let call = || cublas_gemm::<i32>(problem, peer, [R_8I, R_32I, COMPUTE_32I]);
+    (peer.library == Library::Cublas).then(call).transpose()
 }
 
 fn ints<const N: usize>(sizes: [usize; N]) -> [c_int; N] {
@@ -147,7 +159,7 @@ fn cublas_types(element: ElementType, precision: Precision) -> Outcome<(c_int, c
 
 /// cuBLAS is column-major, so it is asked for `Cᵀ = Bᵀ Aᵀ`, which is the same memory.
 #[rustfmt::skip]
-fn cublas_gemm<T: Number>(problem: Problem, peer: &Peer) -> Outcome<PeerCall<'_>> {
+fn cublas_gemm<S: One + Zero + 'static>(problem: Problem, peer: &Peer, [data, output, compute]: [c_int; 3]) -> Outcome<PeerCall<'_>> {
     type Single<S> = unsafe extern "C" fn(
         Pointer, c_int, c_int, c_int, c_int, c_int, *const S,
         Pointer, c_int, c_int, Pointer, c_int, c_int, *const S, Pointer, c_int, c_int,
@@ -161,28 +173,27 @@ fn cublas_gemm<T: Number>(problem: Problem, peer: &Peer) -> Outcome<PeerCall<'_>
     const DEFAULT_ALGORITHM: c_int = -1;
     // SAFETY: these are the prototypes in cublas_api.h.
     let (single, batched) = unsafe {
-        (peer.symbol::<Single<T::Scalar>>("cublasGemmEx")?, peer.symbol::<Batched<T::Scalar>>("cublasGemmStridedBatchedEx")?)
+        (peer.symbol::<Single<S>>("cublasGemmEx")?, peer.symbol::<Batched<S>>("cublasGemmStridedBatchedEx")?)
     };
-    let (data, compute) = cublas_types(T::TYPE, problem.precision)?;
     let [count, m, n, k] = ints([problem.count, problem.m, problem.n, problem.k]);
     let [lda, ldb, ldc] = ints(problem.leading());
     let [step_a, step_b, step_c] = problem.steps().map(|step| step as i64);
     let [ta, tb] = [problem.transpose.a, problem.transpose.b].map(c_int::from);
     Ok(Box::new(move |operands| {
         let (a, b, c) = (operands[0], operands[1], operands[2]);
-        let (one, zero) = (Aligned(T::Scalar::one()), Aligned(T::Scalar::zero()));
+        let (one, zero) = (Aligned(S::one()), Aligned(S::zero()));
         // SAFETY: each operand holds `count` matrices of these sizes on the handle's device.
         peer.status(unsafe {
             if count == 1 {
                 single(
                     peer.handle, tb, ta, n, m, k, &one.0,
-                    b, data, ldb, a, data, lda, &zero.0, c, data, ldc,
+                    b, data, ldb, a, data, lda, &zero.0, c, output, ldc,
                     compute, DEFAULT_ALGORITHM,
                 )
             } else {
                 batched(
                     peer.handle, tb, ta, n, m, k, &one.0,
-                    b, data, ldb, step_b, a, data, lda, step_a, &zero.0, c, data, ldc, step_c,
+                    b, data, ldb, step_b, a, data, lda, step_a, &zero.0, c, output, ldc, step_c,
                     count, compute, DEFAULT_ALGORITHM,
                 )
             }

@@ -5,6 +5,7 @@
 mod blas;
 mod elementwise;
 mod expressions;
+mod narrow;
 mod products;
 mod reductions;
 mod rotations;
@@ -40,6 +41,7 @@ fn routines() -> impl Iterator<Item = Step> {
         elementwise::half_steps(),
         elementwise::conversion_steps(),
         products::wide_output_steps(),
+        narrow::steps(),
         reductions::wide_dot_steps(),
         vec![
             Step::new::<f64>("solve_refined", solvers::refined::<f64>),

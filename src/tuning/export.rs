@@ -1,12 +1,16 @@
 //! Writes the kernels of the shipped tables to files, for `.ci/vendor_compilers`.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::PathBuf;
 
 use super::{Candidate, Table};
 use crate::capabilities::Device;
-use crate::kernels::gemm::{Arithmetic, Family, plan_product};
-use crate::problem::{Band, GemmProblem};
+use crate::element::ElementType;
+use crate::kernels::gemm::{Arithmetic, Family, Int8Kernel, plan_product};
+use crate::kernels::{Planner, RuledOut, Selection, Source};
+use crate::problem::{Band, Finish, GemmProblem, Int8Problem};
+use crate::select::Selector;
 
 /// Devices that between them get every GPU's table, under the names that the script knows.
 fn targets() -> Vec<(&'static str, Device)> {
@@ -51,13 +55,45 @@ fn sizes(family: Family) -> String {
     values.map(|(_, value)| value.trim()).collect::<Vec<_>>().join("x")
 }
 
+/// The kernels of some products of `i8`, and of emulated ones where the device has those.
+fn narrow_sources(device: &Device) -> Vec<Source> {
+    let selector = Selector::with_table(device, &Table::for_device(device), true);
+    let plan = Planner::new(device, &selector, &RuledOut::new(), 1 << 30).plan(|planner| {
+        for m in [1, 256] {
+            let product =
+                GemmProblem::dense(ElementType::F32, [1, m, 256, 1024], [false; 2]).unwrap();
+            for kernel in selector.int8_kernels(&product).into_iter().chain([Int8Kernel::PORTABLE])
+            {
+                for finish in [Finish::Sums, Finish::Scaled([product.c; 2])] {
+                    planner.int8_product_by(&Int8Problem { product, finish }, kernel);
+                }
+            }
+        }
+        for element in [ElementType::F32, ElementType::F64, ElementType::C32, ElementType::C64] {
+            let problem = GemmProblem::dense(element, [1, 256, 256, 256], [false; 2]).unwrap();
+            for family in selector.emulating_families(element) {
+                planner.emulate_by(&problem, [256; 3], family, |_, _| {});
+            }
+        }
+    });
+    let mut seen = HashSet::new();
+    let specs = plan.launches.iter().map(|launch| &launch.spec).filter(|&spec| seen.insert(spec));
+    specs.map(|spec| spec.generate()).collect()
+}
+
 /// Each file is `<target>/<family>.<sizes>.<type>.<form>.cl`, with its build options beside it.
+/// Those of [`narrow_sources`] are `<target>/<kernel>.<number>.narrow.cl`.
 #[test]
 #[ignore = "run by .ci/vendor_compilers"]
 fn write_sources() {
     let root = PathBuf::from(std::env::var_os("SOURCES").expect("SOURCES names a directory"));
     for (target, device) in targets() {
         fs::create_dir_all(root.join(target)).unwrap();
+        for (number, source) in narrow_sources(&device).into_iter().enumerate() {
+            let path = root.join(target).join(format!("{}.{number}.narrow.cl", source.name));
+            fs::write(path.with_extension("options"), source.options).unwrap();
+            fs::write(path, source.text).unwrap();
+        }
         for Candidate { types, kernel, .. } in Table::for_device(&device).candidates {
             for arithmetic in types.into_iter().filter(|&it| kernel.check(&device, it).is_ok()) {
                 for (form, problem) in forms(arithmetic) {

@@ -9,8 +9,13 @@ typedef char16 Chunk;
 typedef int8 Partial;
 
 INLINE Partial add_products(Chunk a, Chunk b, Partial sums) {
+#if defined(__AVX2__) && defined(__clang__)
+    // PoCL's compiler does not find this instruction by itself.
+    return sums + __builtin_ia32_pmaddwd256(__builtin_convertvector(a, short16), __builtin_convertvector(b, short16));
+#else
     int16 products = convert_int16(a) * convert_int16(b);
     return sums + (products.even + products.odd);
+#endif
 }
 
 INLINE int total(Partial sums) {

@@ -20,7 +20,8 @@ enum Data {
     ScaledLines,
     /// Half of the elements are zero, which only the product of magnitudes can vouch for.
     HalfZero,
-    /// One large element leaves each line's others so small that f64 needs every modulus.
+    /// One large element leaves each line's others so small that f64 needs every modulus,
+    /// and halves do not serve.
     Spiked,
     /// Normal, with each element scaled over 2^±40.
     ScaledElements,
@@ -93,7 +94,8 @@ fn worst_error<T: Element>(found: &[T], reference: &[([[f64; 2]; 2], f64)]) -> f
     let errors = found.iter().zip(reference).map(|(found, ([re, im], size))| {
         let found = found.widen();
         let error = (found.re - re[0] - re[1]).hypot(found.im - im[0] - im[1]);
-        if error == 0.0 { 0.0 } else { error / size }
+        // With its sign cleared, NaN is the largest.
+        if error == 0.0 { 0.0 } else { (error / size).abs() }
     });
     errors.max_by(f64::total_cmp).unwrap()
 }
@@ -136,9 +138,9 @@ fn check_accuracy<T: Element>(sizes @ [m, n, k]: [usize; 3]) {
     let unwritten = vec![T::narrow(f64::NAN.into()); m * n];
     let too_large = if T::TYPE.real() == ElementType::F32 { 1e30 } else { 1e200 };
     let cases = [
-        (Data::Spiked, true),
-        (Data::With(f64::INFINITY), false),
         (Data::Normal, true),
+        (Data::Spiked, T::TYPE.real() == ElementType::F64),
+        (Data::With(f64::INFINITY), false),
         (Data::Positive, true),
         (Data::Cancelling, true),
         (Data::ScaledLines, true),
@@ -150,21 +152,21 @@ fn check_accuracy<T: Element>(sizes @ [m, n, k]: [usize; 3]) {
     ];
     for (data, is_emulated) in cases.into_iter().take(if is_simulated() { 2 } else { usize::MAX }) {
         let factors = factors::<T>(data, sizes);
-        let reference = reference(&factors, k);
+        let reference = is_emulated.then(|| reference(&factors, k));
         let ordinary = computed(&planned(Family::PLAIN, Precision::Ieee), &factors, &unwritten);
         for family in families(T::TYPE) {
             let plan = planned(family, Precision::Emulated);
             let found = computed(&plan, &factors, &unwritten);
-            let [error, usual] = [&found, &ordinary].map(|it| worst_error(it, &reference));
-            let report =
-                format!("{} k={k} {data:?}: {error:.1e}, ordinary {usual:.1e}, {family}", T::TYPE);
-            println!("{report}");
+            let case = format!("{} k={k} {data:?} by {family}", T::TYPE);
             // Nothing but emulation would round otherwise than the ordinary kernel.
-            assert_eq!(!same_bits(&found, &ordinary), is_emulated, "{report}");
-            assert!(!is_emulated || error <= 2.0 * usual, "{report}");
+            assert_eq!(!same_bits(&found, &ordinary), is_emulated, "{case}");
+            let Some(reference) = &reference else { continue };
+            let [error, usual] = [&found, &ordinary].map(|it| worst_error(it, reference));
+            println!("{case}: {error:.1e}, ordinary {usual:.1e}");
+            assert!(error <= 2.0 * usual, "{case}");
             assert!(
                 is_simulated() || same_bits(&found, &computed(&plan, &factors, &unwritten)),
-                "{report}"
+                "{case}"
             );
         }
     }
@@ -173,7 +175,7 @@ fn check_accuracy<T: Element>(sizes @ [m, n, k]: [usize; 3]) {
 /// Whole numbers, which every way must give exactly: in a batch, with awkward strides, conjugates,
 /// factors and a triangle, and under a scratch limit that cuts all three sides.
 fn check_blocks<T: Element>(triangle: Option<Triangle>) {
-    let [batch, m, n, k] = if is_simulated() { [1, 5, 6, 9] } else { [2, 70, 45, 300] };
+    let [batch, m, n, k] = if is_simulated() { [1, 5, 6, 64] } else { [2, 70, 45, 380] };
     let mut a = place([batch, m, k], true, Placement::Unaligned);
     let mut b = place([batch, k, n], false, Placement::Scattered);
     let c = place([batch, m, n], triangle.is_some(), Placement::Padded);
@@ -201,7 +203,7 @@ fn check_blocks<T: Element>(triangle: Option<Triangle>) {
         planner.emulates = true;
         planner.multiply(T::TYPE, (2.0.into(), a, b), ((-1.0).into(), c), triangle.map(Into::into));
     };
-    let scratch_limit = if T::TYPE.real() == ElementType::F32 { 90_000 } else { 500_000 };
+    let scratch_limit = if T::TYPE.real() == ElementType::F32 { 104_000 } else { 500_000 };
     let factors = [of_a, of_b];
     for family in families(T::TYPE) {
         let mut plan = plan(CONTEXT.device(), &Forcing(family), scratch_limit, routine);
@@ -225,7 +227,7 @@ fn check<T: Element>(triangle: Option<Triangle>) {
     }
     match CONTEXT.selector().emulating_families(T::TYPE).is_empty() {
         true => check_accuracy::<T>(if is_simulated() { [5, 6, 128] } else { [33, 30, 520] }),
-        false => [[264, 140, 512], [136, 72, 4100]].into_iter().for_each(check_accuracy::<T>),
+        false => [[136, 140, 512], [72, 40, 4100]].into_iter().for_each(check_accuracy::<T>),
     }
     check_blocks::<T>(triangle);
 }

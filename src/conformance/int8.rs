@@ -50,17 +50,14 @@ fn check(device: &Device, kernel: Option<Int8Kernel>, problem: Int8Problem, scra
 fn check_kernel(device: &Device, kernel: Int8Kernel) {
     let [m, n, k]: [usize; 3] = match kernel {
         _ if is_simulated() => [9, 11, 37],
-        Int8Kernel::Units(_) => [137, 267, 1100],
+        Int8Kernel::Units(_) => [137, 267, 140],
         Int8Kernel::Dots { .. } => [137, 75, 100],
     };
+    // This goes round any ring of stages.
+    let long = if matches!(kernel, Int8Kernel::Units(_)) { 1104 } else { 48 };
     let thin = if is_simulated() { 5 } else { 37 };
     for (sizes, transposed, placement, scratch_limit) in [
-        (
-            [1, m, n.next_multiple_of(4), k.next_multiple_of(16)],
-            [false, true, false],
-            Placement::Dense,
-            0,
-        ),
+        ([1, m, n.next_multiple_of(4), long], [false, true, false], Placement::Dense, 0),
         ([2, m, n, k], [false, false, false], Placement::Padded, ROOMY),
         ([2, m, n, k], [true, true, true], Placement::Unaligned, 80 * k.next_multiple_of(128)),
         ([2, 5, 3, 1], [true, false, false], Placement::Scattered, ROOMY),

@@ -14,8 +14,8 @@ const TEAM: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Form {
-    /// One work-item for each tile, with a CPU's vectors.
-    Vectors,
+    /// One work-item for each tile, with a CPU's vectors, in blocks of these rows and columns.
+    Vectors([usize; 2]),
     /// A block for each work-item.
     Blocks,
     /// A block for each team, in a tile of one block's rows or one block's columns.
@@ -57,7 +57,7 @@ impl Spec {
     fn shapes(&self) -> [[usize; 2]; 2] {
         let teams = self.work_items / self.team();
         match self.form {
-            Form::Vectors => [[32, 32], [4, 2]],
+            Form::Vectors(block) => [[32, 32], block],
             Form::Blocks => [[8 * teams.div_ceil(8), 4 * teams.min(8)], [8, 4]],
             Form::Teams { few_rows: true } => [[4, 4 * teams], [4, 4]],
             Form::Teams { few_rows: false } => [[4 * teams, 4], [4, 4]],
@@ -74,7 +74,7 @@ impl Spec {
             .define("ITEM_N", item[1])
             .define("TEAM", self.team())
             .define("WORK_ITEMS", self.work_items)
-            .flag("VECTORS", self.form == Form::Vectors)
+            .flag("VECTORS", matches!(self.form, Form::Vectors(_)))
             .flag("NATIVE", self.is_native())
             .flag("NVIDIA", self.instruction == Instruction::Dp4a)
             .piece(pieces::INT8_MULTIPLY)
@@ -98,7 +98,9 @@ impl Spec {
 pub fn launch(planner: &Planner, problem: &Int8Problem, is_native: bool) -> Launch {
     let (device, product) = (planner.device, &problem.product);
     let (form, most) = match device.is_cpu() {
-        true => (Form::Vectors, 1),
+        true if product.m() == 1 => (Form::Vectors([1, 8]), 1),
+        true if product.n() == 1 => (Form::Vectors([8, 1]), 1),
+        true => (Form::Vectors([4, 2]), 1),
         false if is_thin(product) => (Form::Teams { few_rows: product.m() <= product.n() }, 128),
         false => (Form::Blocks, 128),
     };

@@ -60,7 +60,7 @@ impl Teams {
         let [a, x] = problem.factors();
         let (along_k, [of_a, of_x]) =
             (a.runs_along_rows(), problem.stored().map(ElementType::size));
-        let full = 16 / if along_k { of_a.max(of_x) } else { of_a };
+        let full = 16 / of_a.max(of_x);
         let vectorised = match along_k {
             true => {
                 problem.k().is_multiple_of(full)

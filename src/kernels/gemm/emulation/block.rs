@@ -133,7 +133,8 @@ impl Block {
     }
 
     fn decide(&self, planner: &mut Planner, is_last: bool) {
-        let launch = self.launch(planner, Step::Decide, 1);
+        let least_overlaps = spec::least_overlaps(self.problem.input, self.problem.k());
+        let launch = self.launch(planner, Step::Decide, 1).value(least_overlaps);
         planner.push(launch.value(self.levels()).value(i32::from(is_last)));
     }
 

@@ -18,9 +18,6 @@ pub const VERDICT_LENGTH: usize = 6;
 
 /// Safely under f16's largest number.
 const LARGEST_NORM_OF_HALVES: f64 = 62_000.0;
-/// The halves' last place would allow 2^-14. But under this, a few terms make up a whole sum, and
-/// the two bits that their products lack would show.
-const LEAST_OVERLAP_OF_HALVES: f64 = 1.0 / 256.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Step {
@@ -44,15 +41,24 @@ pub fn planes(element: ElementType) -> usize {
     if element.real() == ElementType::F64 { MODULI.len() } else { 1 }
 }
 
-/// The norm that lines are scaled to just under, and the least overlap that this is enough for:
-/// with all the planes, and without the first.
-fn limits(element: ElementType) -> [(f64, f64); 2] {
-    if element.real() == ElementType::F32 {
-        return [(LARGEST_NORM_OF_HALVES, LEAST_OVERLAP_OF_HALVES); 2];
+/// The norm that lines are scaled to just under: with all the planes, and without the first.
+fn largest_norms(element: ElementType) -> [f64; 2] {
+    match element.real() {
+        ElementType::F64 => [0, 1].map(moduli::largest_norm),
+        _ => [LARGEST_NORM_OF_HALVES; 2],
     }
-    // Half a unit, times both lines' norms, must be within f64's rounding of the sum of |a| |b|.
-    // A scaled line has at least half the largest norm.
-    [0, 1].map(moduli::largest_norm).map(|norm| (norm, 4.0 / (f64::EPSILON * norm)))
+}
+
+/// The least overlap that all the planes are enough for, and all but the first.
+pub fn least_overlaps(element: ElementType, k: usize) -> [f32; 2] {
+    match element.real() {
+        // Half a unit, times both lines' norms, must be within f64's rounding of the sum of
+        // |a| |b|. A scaled line has at least half the largest norm.
+        ElementType::F64 => largest_norms(element).map(|norm| (4.0 / (f64::EPSILON * norm)) as f32),
+        // The halves' last place would allow 2^-14. But under this, some dozens of terms may make
+        // up a whole sum, and the units' truncation would outweigh the ordinary product's rounding.
+        _ => [3.0 / (k as f32).sqrt(), f32::INFINITY],
+    }
 }
 
 impl Spec {
@@ -80,12 +86,10 @@ impl Spec {
         if step == (Step::Cut { magnitudes: false }) && is_double {
             moduli::define_powers(&mut source);
         }
-        for (suffix, (norm, overlap)) in ["", "_WITH_FEWER"].into_iter().zip(limits(element)) {
-            source
-                .define(&format!("LARGEST_NORM{suffix}"), format_args!("(Real){norm:e}f"))
-                .define(&format!("LEAST_OVERLAP{suffix}"), format_args!("{overlap:e}f"));
-        }
+        let [norm, norm_with_fewer] = largest_norms(element);
         source
+            .define("LARGEST_NORM", format_args!("(Real){norm:e}f"))
+            .define("LARGEST_NORM_WITH_FEWER", format_args!("(Real){norm_with_fewer:e}f"))
             .flag("IS_DOUBLE", is_double)
             .flag("MAGNITUDES", step == Step::Cut { magnitudes: true })
             .define("PLANES", planes(element))

@@ -25,7 +25,7 @@ INLINE int total(Partial sums) {
 
 #else
 
-#if NATIVE && defined(cl_arm_integer_dot_product_int8)
+#if ARM && defined(cl_arm_integer_dot_product_int8)
 #pragma OPENCL EXTENSION cl_arm_integer_dot_product_int8 : enable
 #endif
 
@@ -33,7 +33,7 @@ typedef int4 Chunk;
 typedef int Partial;
 
 INLINE int add_four_products(int a, int b, int sum) {
-#if NATIVE && NVIDIA
+#if NVIDIA
     __asm__("dp4a.s32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
     return sum;
 #elif NATIVE && (defined(__GFX11__) || defined(__GFX12__))
@@ -41,7 +41,7 @@ INLINE int add_four_products(int a, int b, int sum) {
 #elif NATIVE && (defined(__gfx906__) || defined(__gfx908__) || defined(__gfx90a__) || defined(__gfx942__) \
                  || defined(__gfx1030__) || defined(__gfx1031__) || defined(__gfx1032__))
     return __builtin_amdgcn_sdot4(a, b, sum, false);
-#elif NATIVE && defined(cl_arm_integer_dot_product_int8)
+#elif ARM && defined(cl_arm_integer_dot_product_int8)
     return sum + arm_dot(as_char4(a), as_char4(b));
 #elif NATIVE && defined(cl_khr_integer_dot_product) && defined(__opencl_c_integer_dot_product_input_4x8bit)
     return sum + dot(as_char4(a), as_char4(b));

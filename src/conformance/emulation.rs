@@ -40,7 +40,7 @@ fn factors<T: Element>(data: Data, [m, n, k]: [usize; 3]) -> [Vec<T>; 2] {
         let mut values: Vec<Complex64> = Vec::new();
         for line in 0..lines {
             let of_line = if line == 2 { 0.0 } else { power(&mut random) };
-            for l in 0..k {
+            for (l, of_depth) in by_depth.iter().enumerate() {
                 let radius = (-2.0 * (1.0 - random.f64()).ln()).sqrt();
                 let normal = Complex64::from_polar(radius, std::f64::consts::TAU * random.f64());
                 values.push(match data {
@@ -50,9 +50,11 @@ fn factors<T: Element>(data: Data, [m, n, k]: [usize; 3]) -> [Vec<T>; 2] {
                     }
                     Data::ScaledLines => normal * of_line,
                     Data::HalfZero if l > 3 && random.bool() => Complex64::ZERO,
-                    Data::Spiked if l == side => (5.0 * (k as f64).sqrt()).into(),
+                    Data::Spiked if l == side => {
+                        (5.0 * ((k * T::TYPE.parts()) as f64).sqrt()).into()
+                    }
                     Data::ScaledElements => normal * power(&mut random),
-                    Data::ScaledDepth => normal * by_depth[l].powi([1, -1][side]),
+                    Data::ScaledDepth => normal * of_depth.powi([1, -1][side]),
                     Data::With(value) if [side, line, l] == [0, 1, 3] => value.into(),
                     _ => normal,
                 });

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::narrow_warming::Sample;
+use super::narrow_warming::{Sample, Sampler};
 use crate::capabilities::Device;
 use crate::context::{Context, is_refusal};
 use crate::element::ElementType;
@@ -25,21 +25,18 @@ impl Context {
         progress: &mut dyn FnMut(usize, usize),
     ) -> Result<()> {
         self.device().require(element)?;
-        let products = covering_products(
-            self.selector(),
-            self.device(),
-            element,
-            fused,
-            self.scratch_limit(),
-        )?;
+        let (selector, device, scratch_limit) =
+            (self.selector(), self.device(), self.scratch_limit());
+        let products = covering_products(selector, device, element, fused, scratch_limit)?;
+        let sampler = Sampler { selector, device, scratch_limit };
         let mut samples =
             Vec::from_iter(products.into_iter().map(|(by, it)| Sample::Product(by, it)));
         if fused {
-            samples.extend(self.mixed_samples(element)?);
-            samples.extend(self.int8_samples(element)?);
+            samples.extend(sampler.mixed(element)?);
+            samples.extend(sampler.int8(element)?);
         }
         if self.settings().precision == Precision::Emulated {
-            samples.extend(self.emulated_samples(element)?);
+            samples.extend(sampler.emulated(element)?);
         }
         let (input, output) =
             (self.queue().allocate(SAMPLE_BYTES)?, self.queue().allocate(SAMPLE_BYTES)?);

@@ -5,7 +5,7 @@ use super::int8_repack::is_ready;
 use super::int8_sample::int8_sample;
 use super::main_loop::Job;
 use super::vendor::{Sample, VendorKernel};
-use crate::capabilities::Device;
+use crate::capabilities::{Architecture, Device};
 use crate::kernels::{Launch, Planner, Source, pieces};
 use crate::problem::{GemmProblem, Int8Problem};
 
@@ -27,7 +27,9 @@ enum Instruction {
     Portable,
     /// NVIDIA's.
     Dp4a,
-    /// Whichever the compiler has.
+    /// Clang claims this extension for other devices too.
+    ArmDot,
+    /// Whichever other one the compiler has.
     Offered,
 }
 
@@ -77,6 +79,7 @@ impl Spec {
             .flag("VECTORS", matches!(self.form, Form::Vectors(_)))
             .flag("NATIVE", self.is_native())
             .flag("NVIDIA", self.instruction == Instruction::Dp4a)
+            .flag("ARM", self.instruction == Instruction::ArmDot)
             .piece(pieces::INT8_MULTIPLY)
             .piece(pieces::INT8_DOTS);
         source
@@ -107,6 +110,7 @@ pub fn launch(planner: &Planner, problem: &Int8Problem, is_native: bool) -> Laun
     let instruction = match device.compute_capability {
         _ if !is_native => Instruction::Portable,
         Some(capability) if capability >= (6, 1) => Instruction::Dp4a,
+        _ if device.architecture == Architecture::Mali => Instruction::ArmDot,
         _ => Instruction::Offered,
     };
     let epilogue = Epilogue::of_int8(problem);

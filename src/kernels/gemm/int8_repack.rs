@@ -37,7 +37,7 @@ fn stored_shape(factor: &Operand) -> [usize; 3] {
     let [batch, lines, k] = factor.layout.shape;
     let matrices = if factor.layout.strides[0] == 0 { 1 } else { batch };
     // Whole cache lines, unless the padding would outweigh the data.
-    [matrices, lines, k.next_multiple_of(if k > 64 { 128 } else { 32 })]
+    [matrices, lines, k.next_multiple_of(if k > 64 { 128 } else { 16 })]
 }
 
 /// The scratch that the copy of a factor takes.
@@ -52,8 +52,11 @@ pub fn append(planner: &mut Planner, product: &GemmProblem, factor: &Operand) ->
     let mut copy = planner.scratch(Item::Integer(1), shape)?;
     let along_k = factor.runs_along_rows();
     let spec = |work_items| Spec { along_k, work_items };
-    let work_items = planner.widest_group(128, spec);
-    let units = matrices * k.div_ceil(32) * if along_k { 8 * lines } else { lines.div_ceil(4) };
+    let work_items = planner.widest_group(256, spec);
+    let units = match along_k {
+        true => matrices * lines * k.div_ceil(16) * 4,
+        false => matrices * lines.div_ceil(4) * k.div_ceil(128) * 8,
+    };
     let launch = Launch::new(spec(work_items), units.div_ceil(work_items), work_items)
         .operand(factor)
         .operand(&copy)

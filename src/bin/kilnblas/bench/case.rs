@@ -9,7 +9,6 @@ use kilnblas::{Device, DeviceKind, ElementType, Precision};
 
 use super::data::Distribution;
 use super::named::Named;
-use super::narrow::Narrow;
 use super::peers::Library;
 use super::solvers::Solver;
 use super::suite::{Member, Suite};
@@ -82,6 +81,28 @@ pub enum Op {
     Solver(Solver),
     /// Stands for the routines of one level, and is never a case itself.
     Level(u8),
+}
+
+/// Products whose operands differ in type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Narrow {
+    /// f32 times f16 or bf16
+    GemmMixed,
+    /// A matrix of f16 or bf16 times a vector of f32
+    GemvMixed,
+    /// i8 times i8 into i32
+    GemmI8,
+}
+
+impl Narrow {
+    /// The routine whose shapes it takes.
+    fn like(self) -> Op {
+        if self == Self::GemvMixed { Op::Gemv } else { Op::Gemm }
+    }
+
+    fn exists_for(self, element: ElementType) -> bool {
+        self == Self::GemmI8 || matches!(element, ElementType::F16 | ElementType::Bf16)
+    }
 }
 
 impl ValueEnum for Op {

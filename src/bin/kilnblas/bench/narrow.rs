@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use kilnblas::{Context, ElementType, Gemm, Precision, Storable, Vector, View, ViewMut, bf16, f16};
 
-use super::case::{Case, Op};
+use super::case::{Case, Narrow};
 use super::check::{Coverage, Sample};
 use super::contestant::{Contestant, Entry};
 use super::data::{Distribution, Operand, Pool, in_parallel};
@@ -17,27 +17,6 @@ use super::race::{Budget, Expected, Measurement, race_to};
 use super::routine::{PeerCall, Work};
 use crate::memory::zeros;
 use crate::outcome::Outcome;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Narrow {
-    /// f32 times f16 or bf16
-    GemmMixed,
-    /// A matrix of f16 or bf16 times a vector of f32
-    GemvMixed,
-    /// i8 times i8 into i32
-    GemmI8,
-}
-
-impl Narrow {
-    /// The routine whose shapes it takes.
-    pub fn like(self) -> Op {
-        if self == Self::GemvMixed { Op::Gemv } else { Op::Gemm }
-    }
-
-    pub fn exists_for(self, element: ElementType) -> bool {
-        self == Self::GemmI8 || matches!(element, ElementType::F16 | ElementType::Bf16)
-    }
-}
 
 /// Weights are B in a GEMM, and A in a GEMV.
 enum Factors {

@@ -7,10 +7,10 @@ use kilnblas::{
 use super::step::Step;
 use super::tester::{Tester, compare};
 use crate::arguments::{Shape, Transpose};
-use crate::bench::case::{Case, Op};
+use crate::bench::case::{Case, Narrow, Op};
 use crate::bench::check::{Coverage, Sample};
 use crate::bench::data::{Distribution, Pool};
-use crate::bench::narrow::{Narrow, Product};
+use crate::bench::narrow::Product;
 use crate::bench::number::Number;
 use crate::bench::product;
 use crate::check::messages::Subject;

@@ -11,10 +11,12 @@ use crate::tuning::Candidate;
 /// Under this k, the ordinary product's rounding errors have not grown to those of the halves.
 const SHORTEST_EMULATED_K: usize = 512;
 /// Emulation must be predicted to take no more than this share of the ordinary time.
-const WORTHWHILE: f64 = 0.85;
+const WORTHWHILE: f64 = 0.9;
 /// The launches around an emulated block's main loop, and the moduli that most data needs.
 const LAUNCHES: f64 = 12.0;
 const USUAL_MODULI: usize = 15;
+/// Queueing them all takes the host this long, in the device's cycles.
+const QUEUEING_CYCLES: f64 = 280_000.0;
 /// Outside data centres, the multiply-adds of f64 in a cycle of one of NVIDIA's multiprocessors.
 const CONSUMER_F64_SPEED: f64 = 2.0;
 
@@ -74,7 +76,9 @@ pub fn emulators(
         * parts as f64;
     let around = LAUNCHES * moving(device, bytes / LAUNCHES);
     let mut ranked = ranked(device, candidates, like, [planes, m, n, k * parts / 2]);
-    ranked.iter_mut().for_each(|(time, _)| *time = *time * parts as f64 + around);
+    ranked
+        .iter_mut()
+        .for_each(|(time, _)| *time = QUEUEING_CYCLES.max(*time * parts as f64 + around));
     ranked
 }
 

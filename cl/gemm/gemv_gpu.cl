@@ -31,9 +31,16 @@ KERNEL(WORK_ITEMS) ENTRY(PRODUCT_PARAMETERS, int team) {
     Lanes sum = 0;
     ROLLED for (; left > (LOADS_IN_FLIGHT - 1) * step; left -= LOADS_IN_FLIGHT * step) {
         Lanes values[LOADS_IN_FLIGHT];
+#if FACTORS_FIRST
+        Lanes factors[LOADS_IN_FLIGHT];
+        UNROLL for (int i = 0; i < LOADS_IN_FLIGHT; i++) factors[i] = load_factor(b + i * b_step, flags);
+#define FACTOR(i) factors[i]
+#else
+#define FACTOR(i) load_factor(b, flags)
+#endif
         UNROLL for (int i = 0; i < LOADS_IN_FLIGHT; i++, a += a_step) values[i] = load_lanes_a(a);
         UNROLL for (int i = 0; i < LOADS_IN_FLIGHT; i++, b += b_step) {
-            sum = multiply_add_lanes(conjugate_lanes_if(flags & CONJUGATE_A, values[i]), load_factor(b, flags), sum);
+            sum = multiply_add_lanes(conjugate_lanes_if(flags & CONJUGATE_A, values[i]), FACTOR(i), sum);
         }
     }
     _Pragma("unroll 4") for (; left > 0; left -= step, a += a_step, b += b_step) {

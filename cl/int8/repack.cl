@@ -18,7 +18,7 @@ KERNEL(WORK_ITEMS) ENTRY(const global uchar* restrict from, Layout from_layout, 
     unit -= matrix * fast * slow;
     long outer = unit / fast, inner = unit - outer * fast;
     long line = ALONG_K ? outer : inner / 8 * 4, k = ALONG_K ? 4 * inner : 128 * outer + inner % 8 * 16;
-    if (matrix >= size.s0 || !ALONG_K && k >= size.s2) return;
+    if (matrix >= size.s0 || k >= (size.s2 + 15) / 16 * 16) return;
     from += position(from_layout, matrix, line, k);
     to += position(to_layout, matrix, line, k);
 #if ALONG_K

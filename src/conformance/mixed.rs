@@ -87,7 +87,7 @@ fn so_do_the_families_of_gpus() {
     }
     for transposed in [[false; 2], [true; 2]] {
         let (device, gemv) = (Device::simulated_gpu(), Family::GEMV.into());
-        check::<f16, f32>(&device, gemv, [16, 1, 72], transposed, Placement::Dense);
+        check::<f16, f32>(&device, gemv, [16, 1, 600], transposed, Placement::Dense);
     }
 }
 

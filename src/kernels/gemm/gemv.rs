@@ -36,6 +36,8 @@ impl Spec {
             Self::Gpu { epilogue, width, along_k, work_items } => {
                 let mut source = epilogue.source_with_lanes("gemv_gpu", width, width > 1);
                 source.flag("ALONG_K", along_k).define("WORK_ITEMS", work_items);
+                // NVIDIA's compiler then keeps more of a narrowed A's loads in flight.
+                source.flag("FACTORS_FIRST", !along_k && epilogue.narrowed[0].is_some());
                 source.piece(pieces::GEMM_GEMV_GPU);
                 source
             }
@@ -82,9 +84,11 @@ impl Teams {
     }
 }
 
-/// The work-items that keep a GPU's memory busy.
-fn saturating_work_items(device: &Device) -> usize {
-    device.compute_units * 1024
+/// The work-items that keep a GPU's memory busy. It takes more to read a narrowed A down its
+/// columns, eight bytes at a time.
+fn saturating_work_items(device: &Device, problem: &GemmProblem) -> usize {
+    let is_narrow = problem.narrowed[0].is_some() && !problem.a.runs_along_rows();
+    device.compute_units * if is_narrow { 4096 } else { 1024 }
 }
 
 /// Into how many runs k should be cut to occupy the device.
@@ -102,7 +106,8 @@ pub fn splits(device: &Device, problem: &GemmProblem) -> usize {
         let loads = problem.k() / (largest * teams.k_per_load);
         // Under about 32 loads for each work-item, the second launch costs more than it saves.
         let worthwhile = if loads >= 32 { loads / 8 } else { 1 };
-        (saturating_work_items(device) / teams.count.saturating_mul(largest)).min(worthwhile)
+        (saturating_work_items(device, problem) / teams.count.saturating_mul(largest))
+            .min(worthwhile)
     };
     splits.max(1)
 }
@@ -133,7 +138,7 @@ fn gpu_launch(planner: &Planner, job: &Job<'_>) -> Option<Launch> {
     let loads = job.split_depth.div_ceil(k_per_load);
     // Along k, eight work-items fill a cache line, and a long row is best read by one large team.
     let least = if along_k { (loads / 16).max(8) } else { 1 };
-    let wanted = (saturating_work_items(job.device) / count).max(least);
+    let wanted = (saturating_work_items(job.device, job.problem) / count).max(least);
     let epilogue = Epilogue::of(job.problem);
     let spec = |work_items| Spec::Gpu { epilogue, width, along_k, work_items };
     let work_items = planner.widest_group(plain_group_size(job.device), spec);

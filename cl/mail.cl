@@ -63,37 +63,42 @@ INLINE Letter look(const Mail* mail, int place) {
     return letter;
 }
 
-// Sets `x` to a letter's contents, or to NaN if it is not of that step.
-INLINE bool read_letter(const Mail* mail, Letter letter, int step, Number* x) {
+// Zero if the letter is of that step.
+INLINE uint mismatch(const Mail* mail, Letter letter, int step) {
+    uint bits = 0;
+    UNROLL for (int w = 0; w < WORDS; w++) bits |= (uint)(letter.words[w] >> 32) ^ tag_of(mail, step);
+    return bits;
+}
+
+// NaN if the wait was given up.
+INLINE Number contents_of(Letter letter, uint missing) {
     Contents contents;
-    bool has_come = true;
-    UNROLL for (int w = 0; w < WORDS; w++) {
-        contents.words[w] = letter.words[w];
-        has_come &= (uint)(letter.words[w] >> 32) == tag_of(mail, step);
-    }
-    *x = has_come ? contents.number : (Number)(NAN);
-    return has_come;
+    UNROLL for (int w = 0; w < WORDS; w++) contents.words[w] = missing ? ~0u : (uint)letter.words[w];
+    return contents.number;
 }
 
 INLINE Number await(Mail* mail, int place, int step) {
-    Number x;
-    while (!read_letter(mail, look(mail, place), step, &x) && mail->patience > 0) mail->patience--;
-    return x;
+    Letter letter;
+    uint missing;
+    do missing = mismatch(mail, letter = look(mail, place), step);
+    while (missing && mail->patience-- > 0);
+    return contents_of(letter, missing);
 }
 
-// Awaits the letters at `place + i * spacing` below `end`, for i below `most`, asking for all at once.
+// Awaits the letters at `place + n * spacing` below `end`, for n below `most`, asking for all at once.
 // The rest of `x` is zero.
-#define AWAIT_SEVERAL(mail, x, most, place, spacing, end, step) \
-    for (bool have_come = false; !have_come; have_come |= (mail)->patience <= 0, (mail)->patience -= !have_come) { \
+#define AWAIT_SEVERAL(mail, x, most, place, spacing, end, step) { \
         Letter letters[most]; \
-        UNROLL for (int n = 0; n < (most); n++) { \
-            if ((place) + n * (spacing) < (end)) letters[n] = look(mail, (place) + n * (spacing)); \
-        } \
-        have_come = true; \
-        UNROLL for (int n = 0; n < (most); n++) { \
-            x[n] = 0; \
-            if ((place) + n * (spacing) < (end)) have_come &= read_letter(mail, letters[n], step, &x[n]); \
-        } \
+        UNROLL for (int n = 0; n < (most) * WORDS; n++) letters[n / WORDS].words[n % WORDS] = upsample(tag_of(mail, step), 0u); \
+        uint missing; \
+        do { \
+            UNROLL for (int n = 0; n < (most); n++) { \
+                if (n * (spacing) < (end) - (place)) letters[n] = look(mail, (place) + n * (spacing)); \
+            } \
+            missing = 0; \
+            UNROLL for (int n = 0; n < (most); n++) missing |= mismatch(mail, letters[n], step); \
+        } while (missing && (mail)->patience-- > 0); \
+        UNROLL for (int n = 0; n < (most); n++) x[n] = contents_of(letters[n], missing); \
     }
 
 typedef enum { TOGETHER, ALONE, EXCUSED } Duty;

@@ -25,6 +25,8 @@ INLINE LANES OF(partners)(LANES z, int distance) {
     return PAIR(OF_PARTS(partners)(z.re, distance), OF_PARTS(partners)(z.im, distance));
 }
 
+INLINE LANES OF(first_in_all)(LANES z) { return PAIR(OF_PARTS(first_in_all)(z.re), OF_PARTS(first_in_all)(z.im)); }
+
 INLINE LANES OF(fetch)(const global PART* p, long stride, int count, bool wide) {
     if (!wide || count < WIDTH) {
         return PAIR(OF_PARTS(fetch)(p, 2 * stride, count, false), OF_PARTS(fetch)(p + 1, 2 * stride, count, false));

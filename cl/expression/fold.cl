@@ -107,5 +107,22 @@ INLINE LANES HERE(of_held_row)(const Inputs* in, int step, int left, Team team, 
         TOTAL term = {TERM(in[d], known, ARGUMENTS)};
         if (d * step < left) total = HERE(combined)(total, term);
     }
-    return HERE(across_items)(HERE(across_lanes)(total), shared, team.member, team.size, 1).value;
+    LANES x = OF(first_in_all)(HERE(across_lanes)(total).value);
+    local LANES* own = (local LANES*)shared + get_local_id(0);
+    // Each round leaves a quarter of the members with a total.
+    for (int count = team.size; count > 1;) {
+        if (team.member < count) *own = x;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        int parts = min(count, 4);
+        count = count >> 2 | (count == 2);
+        if (team.member < count) {
+            x = COMBINE(x, OF(first_in_all)(own[count]));
+            if (parts == 4) x = COMBINE(x, COMBINE(OF(first_in_all)(own[2 * count]), OF(first_in_all)(own[3 * count])));
+        }
+    }
+    if (team.member == 0) *own = x;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    x = OF(first_in_all)(own[-team.member]);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return x;
 }

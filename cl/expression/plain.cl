@@ -17,6 +17,9 @@ INLINE LANES OF(partners)(LANES x, int distance) {
     return to.lanes;
 }
 
+// Every lane gets the first. A GPU's compiler then computes with only one.
+INLINE LANES OF(first_in_all)(LANES x) { return (LANES)(x.s0); }
+
 // `count` is 1 or more, and the lanes past it repeat the first. A wide row's elements are side by
 // side and, on a GPU, its packs are aligned.
 INLINE LANES OF(fetch)(const global PART* p, long stride, int count, bool wide) {

@@ -13,17 +13,25 @@ INLINE uint rank_of(int row, int group) { return ~(row << GROUP_BITS | group); }
 INLINE int row_of(uint rank) { return ~rank >> GROUP_BITS; }
 INLINE int group_of(uint rank) { return ~rank & ((1 << GROUP_BITS) - 1); }
 
-// NaN counts as in panel.cl.
-INLINE Bid bid_for(Number x, uint rank, int step) {
-    Real size = magnitude(x);
-    return (Bid){!isnan(size) ? AS_BITS(size) : row_of(rank) == step ? ~(Bits)0 : 0, rank};
+// A row that has been a pivot's makes no bid. NaN counts as in panel.cl.
+INLINE Bid bid_for(Number x, uint rank, bool is_live, bool is_diagonal) {
+    Bits size = PARTS == 1 ? AS_BITS(real_part(x)) : AS_BITS(magnitude(x));
+    size &= ~(Bits)0 >> 1;
+    bool is_nan = size > AS_BITS((Real)INFINITY);
+    return (Bid){is_live & (is_diagonal | !is_nan) ? size : 0, is_live ? rank : 0};
 }
 
-INLINE Bid higher(Bid a, Bid b) { return b.size > a.size || (b.size == a.size && b.rank > a.rank) ? b : a; }
+INLINE Bid higher(Bid a, Bid b) {
+    bool is_beaten = (b.size > a.size) | ((b.size == a.size) & (b.rank > a.rank));
+    return (Bid){is_beaten ? b.size : a.size, is_beaten ? b.rank : a.rank};
+}
 
 #if WARP == 1
+#define SYNCHRONISE_WARP
 INLINE Bid highest_in_warp(Bid own) { return own; }
 #else
+#define SYNCHRONISE_WARP __asm__ volatile("bar.warp.sync 0xffffffff;" ::: "memory")
+
 INLINE uint most_in_warp(uint x) {
     __asm__ volatile("redux.sync.max.u32 %0, %0, 0xffffffff;" : "+r"(x));
     return x;

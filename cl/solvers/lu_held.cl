@@ -20,7 +20,7 @@ INLINE int factor_alone(Panel p, global int* pivots, int first, local Bid* bids)
     for (int step = 0; step < p.columns; step++) {
         Bid own = {0, 0};
         for (int row = step + id; row < p.rows; row += WORK_ITEMS) {
-            own = higher(own, bid_for(load_element(AT(row, step)), rank_of(row, 0), step));
+            own = higher(own, bid_for(load_element(AT(row, step)), rank_of(row, 0), true, row == step));
         }
         int chosen = row_of(highest_in_group(highest_in_warp(own), bids).rank);
         barrier(CLK_GLOBAL_MEM_FENCE);
@@ -46,7 +46,7 @@ INLINE int factor_alone(Panel p, global int* pivots, int first, local Bid* bids)
 }
 
 KERNEL(WORK_ITEMS) ENTRY(PANEL_PARAMETERS(int), HELD_PARAMETERS) {
-    local Number offers[OWN + COLUMNS + 4] ALIGNED;
+    local Number offers[OWN + PITCH] ALIGNED;
     local Bid bids[WARPS];
     local Duty shared_duty;
     if (MOST_GROUPS == 1) groups = 1;
@@ -66,8 +66,7 @@ KERNEL(WORK_ITEMS) ENTRY(PANEL_PARAMETERS(int), HELD_PARAMETERS) {
         int length = row < p.rows ? columns : 0;
         UNROLL for (int c = 0; c < COLUMNS; c++, at += p.across) x[r][c] = c < length ? load_element(at) : (Number)0;
     }
-    if (id < COLUMNS) offers[OWN + id] = 0;
-    if (id < 4) offers[OWN + COLUMNS + id] = 0;
+    if (MOST_GROUPS > 1 && id < PITCH) offers[OWN + id] = 0;
     Duty duty = find_duty(&mail, groups, &shared_duty);
     int failed = duty == ALONE ? factor_alone(p, record, first, bids) : 0;
 
@@ -76,17 +75,17 @@ KERNEL(WORK_ITEMS) ENTRY(PANEL_PARAMETERS(int), HELD_PARAMETERS) {
     // At the end of a step, a compiler can mix this with the rest of the update.
 #define BID(step) \
     own = (Bid){0, 0}; \
-    EACH_ROW own = higher(own, place[r] >= (step) ? bid_for(x[r][0], rank_of(place[r], group), step) : (Bid){0, 0}); \
+    EACH_ROW own = higher(own, bid_for(x[r][0], rank_of(place[r], group), place[r] >= (step), place[r] == (step))); \
     own = highest_in_warp(own);
     BID(0)
     ROLLED for (int step = 0; step < steps; step++) {
         uint rank = highest_in_group(own, bids).rank;
-        int unfinished = COLUMNS - step;
-        EACH_ROW if (place[r] == row_of(rank)) {
-            UNROLL for (int run = 0; run < COLUMNS; run += 4) {
-                if (run < unfinished) STORE_ALIGNED(offers + OWN, c, run, run + 4, x[r][c])
+        if (own.rank == rank) {
+            EACH_ROW if (place[r] == row_of(rank)) STORE_ALIGNED(offers + OWN, c, 0, COLUMNS, x[r][c])
+            SYNCHRONISE_WARP;
+            for (int c = id % WARP; rank != 0 && c < COLUMNS; c += WARP) {
+                if (c >= COLUMNS - step) offers[OWN + c] = 0;
             }
-            UNROLL for (int c = 0; c < 4; c++) offers[OWN + unfinished + c] = 0;
         }
         SYNCHRONISE;
 
@@ -104,9 +103,10 @@ KERNEL(WORK_ITEMS) ENTRY(PANEL_PARAMETERS(int), HELD_PARAMETERS) {
             }
             SYNCHRONISE;
             Bid best = {0, 0};
-            ROLLED for (int other = id % WARP; other < groups; other += WARP) {
+            UNROLL for (int start = 0; start < MOST_GROUPS; start += WARP) {
+                int other = min(start + id % WARP, groups - 1);
                 note.number = offers[other * PITCH + COLUMNS];
-                if (note.words[0]) best = higher(best, bid_for(offers[other * PITCH], note.words[0], step));
+                best = higher(best, bid_for(offers[other * PITCH], note.words[0], note.words[0], row_of(note.words[0]) == step));
             }
             rank = highest_in_warp(best).rank;
             winner = min(group_of(rank), groups - 1);
@@ -134,9 +134,14 @@ KERNEL(WORK_ITEMS) ENTRY(PANEL_PARAMETERS(int), HELD_PARAMETERS) {
         EACH_ROW x[r][COLUMNS - 1] = finished[r];
     }
     barrier(CLK_GLOBAL_MEM_FENCE);
-    EACH_ROW EACH_COLUMN {
-        int column = (c + steps) & (COLUMNS - 1);
-        if (duty == TOGETHER && place[r] >= 0 && column < columns) store_element(AT(place[r], column), x[r][c]);
+    EACH_ROW if (duty == TOGETHER && place[r] >= 0) {
+        global element_t* at = AT(place[r], 0);
+        if (steps == COLUMNS) {
+            UNROLL for (int c = 0; c < COLUMNS; c++, at += p.across) store_element(at, x[r][c]);
+        } else EACH_COLUMN {
+            int column = (c + steps) & (COLUMNS - 1);
+            if (column < columns) store_element(at + column * p.across, x[r][c]);
+        }
     }
     if (id == 0 && (duty == TOGETHER ? group == 0 : duty == ALONE)) report(status, first == 0, failed);
 }

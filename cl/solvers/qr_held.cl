@@ -91,11 +91,14 @@ KERNEL(WORK_ITEMS) ENTRY(PANEL_PARAMETERS(element_t), HELD_PARAMETERS) {
         if (column == step) STORE_ALIGNED(v, r, 0, ROWS, IS_BELOW(r, step) ? x[r] * shrink : (Number)0)
         EACH_ROW if (MAY_BE_TOP(r) && top_row + r * SLICES == step) tops[column] = x[r];
         SYNCHRONISE;
-        if (column >= step) EACH_ROW {
-            Number element = aligned_element(v, r);
-            dots[r % 4] = multiply_add(conjugate_if(true, element), column == step ? element : x[r], dots[r % 4]);
+        if (column >= step) EACH_ROW dots[r % 4] = multiply_add(conjugate_if(true, aligned_element(v, r)), x[r], dots[r % 4]);
+        Number dot = ((dots[0] + dots[1]) + (dots[2] + dots[3])) * (column == step ? shrink : 1);
+        // So small a column times its scaled self could underflow, and a bad guess could give NaN.
+        if (column == step && (exponent < 2 * FRACTION_BITS + 30 - BIAS || isnan(real_part(dot)))) {
+            dot = 0;
+            ROLLED for (int r = 0; r < ROWS; r++) dot += from_real(squared(v[r]));
         }
-        sums[slice][column] = (dots[0] + dots[1]) + (dots[2] + dots[3]);
+        sums[slice][column] = dot;
         SYNCHRONISE;
 
         if (groups > 1) {
@@ -112,7 +115,7 @@ KERNEL(WORK_ITEMS) ENTRY(PANEL_PARAMETERS(element_t), HELD_PARAMETERS) {
             SYNCHRONISE;
         }
         if (id < COLUMNS) {
-            Number dot = total_of(groups > 1 ? mailed : sums, id);
+            dot = total_of(groups > 1 ? mailed : sums, id);
             Real squares = real_part(total_of(groups > 1 ? mailed : sums, step));
             int better = better_exponent(exponent, squares);
             bool accepts = !(squares > 1 || squares < 0x1p-40f) || better == exponent || tries == MOST_TRIES || step == p.rows - 1;
@@ -147,8 +150,12 @@ KERNEL(WORK_ITEMS) ENTRY(PANEL_PARAMETERS(element_t), HELD_PARAMETERS) {
         tries = 1;
     }
     at = AT(top_row, column);
-    UNROLL for (int r = 0; r < ROWS; r++, at += SLICES * p.down) {
-        if (duty == TOGETHER && r * SLICES < rows_left) store_element(at, IS_BELOW(r, column) ? multiply(x[r] * own_shrink, own_gain) : x[r]);
+    EACH_ROW if (IS_BELOW(r, column)) x[r] = multiply(x[r] * own_shrink, own_gain);
+    if (duty != TOGETHER) rows_left = 0;
+    if (rows_left > (ROWS - 1) * SLICES) {
+        UNROLL for (int r = 0; r < ROWS; r++, at += SLICES * p.down) store_element(at, x[r]);
+    } else {
+        UNROLL for (int r = 0; r < ROWS; r++, at += SLICES * p.down) if (r * SLICES < rows_left) store_element(at, x[r]);
     }
     if (id == 0 && (duty == TOGETHER ? group == 0 : duty == ALONE)) {
         report(status + position(status_layout, matrix, 0, 0), first == 0, failed);

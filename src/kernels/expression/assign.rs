@@ -54,7 +54,8 @@ impl Planner<'_> {
         let (width, rows) = (spec.shape.width, first * second * third);
         let members = columns.div_ceil(spec.depth() * width).next_power_of_two();
         if bound.formula.has_statistics() && self.blocking.work_items.is_none() {
-            spec.shape.work_items = spec.shape.work_items.max(if members > 256 { 1024 } else { 0 });
+            // Small groups wait for memory at different times.
+            spec.shape.work_items = if members > 128 { 512 } else { crate::kernels::knob("XT", 128) }.max(crate::kernels::knob("XM", 0));
         }
         let (shape, team) = (spec.shape, members.min(spec.shape.work_items));
         let runs_in_row = columns.div_ceil(team * spec.depth() * width);

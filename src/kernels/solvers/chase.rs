@@ -102,18 +102,18 @@ impl Planner<'_> {
 
     /// The kernel that chases in one launch, if all of its groups can run at once.
     fn held_chase(&self, chase: &Chase) -> Option<Spec> {
-        let kernel = Spec::new(Kind::HeldChase(chase.band), chase.element, 4 * chase.band);
+        let kernel = Spec::new(Kind::HeldChase { band: chase.band, warp: self.warp() }, chase.element, 4 * chase.band);
         // Any multiprocessor has the registers and the local memory for this many.
         let each = if chase.element.size() > 8 { 2 } else { 4 };
         let most = self.blocking.waiting.map_or(each * self.device.multiprocessors(), |it| it.most_groups);
-        (self.holds_in_registers() && chase.places() <= most && self.allows(kernel) && crate::kernels::knob("HCHASE", 1) == 1).then_some(kernel)
+        (self.holds_in_registers() && chase.places() <= most && self.allows(kernel)).then_some(kernel)
     }
 
     /// `C = Q C`, where Q is the product of one side's `blocks`.
     pub(super) fn undo_chase(&mut self, chase: &Chase, blocks: Operand, c: Operand) {
         let (Chase { element, order, band, .. }, columns) = (*chase, c.layout.shape[2]);
         // As many teams as have room for their vectors in local memory.
-        let teams = if element.size() > 4 { 4 } else { crate::kernels::knob("TEAMS", 8) };
+        let teams = if element.size() > 4 { 4 } else { 8 };
         let held = Spec::new(Kind::HeldUndoChase(band), element, teams * band);
         // A column of a block takes 128 registers at most.
         if self.holds_in_registers() && 2 * band * element.size() <= 512 && self.allows(held) {

@@ -63,6 +63,11 @@ impl Planner<'_> {
         self.cooperates() && !self.solves_serially()
     }
 
+    /// The work-items that can read each other's registers, by instructions that only NVIDIA has.
+    pub(super) fn warp(&self) -> usize {
+        if self.device.compute_capability >= Some((8, 0)) { 32 } else { 1 }
+    }
+
     /// The kernel for the first columns of a panel, if the device has one that is tall enough.
     pub(super) fn held(&self, method: Method, panel: &Panel) -> Option<Held> {
         let ([matrices, rows, _], element) = (panel.a.layout.shape, panel.element);
@@ -81,7 +86,7 @@ impl Planner<'_> {
 
     /// The size of a group, and what it holds.
     fn holding(&self, method: Method, element: ElementType, [matrices, rows]: [usize; 2]) -> (usize, Holding) {
-        let warp = if self.device.compute_capability >= Some((8, 0)) { 32 } else { 1 };
+        let warp = self.warp();
         let holding = |columns, rows, most_groups| Holding { columns, rows, most_groups, warp };
         if let Some(waiting) = self.blocking.waiting {
             return (32, holding(8, if method == Method::Qr { 8 } else { 1 }, waiting.most_groups));
@@ -99,11 +104,15 @@ impl Planner<'_> {
             (Method::Qr, Some(height)) => (height, holding(run, run, 1)),
             (Method::Lu, None) => {
                 // A second row for each work-item is slower, unless it saves the mail or makes room.
-                let work_items = knob("LU_T", 256);
+                let work_items = knob("LU_T", if element.size() == 4 { 512 } else { 256 });
                 let each = if rows.div_ceil(work_items) == 2 || rows > work_items * MOST_GROUPS { 2 } else { 1 };
                 (work_items, holding(run, knob("LU_R", each), MOST_GROUPS))
             }
-            (Method::Qr, None) => (knob("QR_T", 256), holding(32, knob("QR_R", run), 2 * MOST_GROUPS)),
+            (Method::Qr, None) => {
+                // More rows for each work-item are slower, until the letters of many groups are.
+                let is_tall = rows > 256 * MOST_GROUPS && element.size() == 4;
+                (knob("QR_T", 256), holding(32, knob("QR_R", if is_tall { 2 * run } else { run }), 2 * MOST_GROUPS))
+            },
         }
     }
 
@@ -175,6 +184,7 @@ mod tests {
         for method in [Method::Lu, Method::Cholesky, Method::Qr] { for e in [ElementType::F64, ElementType::C64, ElementType::F32] {
             for l in plan(&Device::simulated_hopper(), true, &RuledOut::new(), method, e, [1, 700, 700]).launches { let s = l.spec.generate(); std::fs::write(format!("/tmp/dump/{}.cl", s.name), s.text).unwrap(); }
         } }
-        for (k, t) in [(Kind::HeldChase(32), 128), (Kind::HeldUndoChase(32), 128), (Kind::SpreadQr, 256), (Kind::MoveRows, 256), (Kind::SmallLuSolve(32), 32)] { let s = Spec::new(k, ElementType::F64, t).generate(); std::fs::write(format!("/tmp/dump/{}.cl", s.name), s.text).unwrap(); }
+        for m in [Method::Qr, Method::Cholesky] { let t = std::time::Instant::now(); let p = plan(&Device::simulated_hopper(), true, &RuledOut::new(), m, ElementType::F64, [1, 2048, 2048]); println!("{:?} {}", t.elapsed(), p.launches.len()); }
+        for (k, t) in [(Kind::HeldChase { band: 32, warp: 32 }, 128), (Kind::HeldUndoChase(32), 128), (Kind::SpreadQr, 256), (Kind::MoveRows, 256), (Kind::SmallLuSolve(32), 32)] { let s = Spec::new(k, ElementType::F64, t).generate(); std::fs::write(format!("/tmp/dump/{}.cl", s.name), s.text).unwrap(); }
     }
 }

@@ -198,7 +198,9 @@ impl Planner<'_> {
 
     fn factor_spread(&mut self, kernel: Spec, panel: &Panel) {
         let [matrices, rows, columns] = panel.a.layout.shape;
-        let wanted = (crate::kernels::knob("SPREAD", 2) * self.device.multiprocessors()).div_ceil(matrices);
+        // Every group reads what all the others found, so there are only enough to fill the device.
+        let each = if panel.element.size() == 4 { 2 } else { 1 };
+        let wanted = (crate::kernels::knob("SPREAD", each) * self.device.multiprocessors()).div_ceil(matrices);
         let height =
             rows.div_ceil(wanted).max(kernel.work_items / 4).next_multiple_of(kernel.columns());
         let groups = rows.div_ceil(height);

@@ -43,7 +43,7 @@ pub enum Kind {
     /// The way back, on a CPU.
     UndoChase(usize),
     /// Both in one launch each, on a GPU.
-    HeldChase(usize),
+    HeldChase { band: usize, warp: usize },
     HeldUndoChase(usize),
     Secular(Task),
     /// Small matrices, up to this order.
@@ -186,8 +186,8 @@ impl Spec {
             Kind::UndoChase(_) => {
                 ("undo_chase", &[PREFETCH, SOLVERS_CHASE_BLOCKS, SOLVERS_UNDO_CHASE])
             }
-            Kind::HeldChase(_) => {
-                ("chase_held", &[LOCAL_VECTORS, SOLVERS_QUICK, SOLVERS_HOUSEHOLDER, SOLVERS_QUICK_REFLECTOR, SOLVERS_CHASE_BLOCKS, SOLVERS_CHASE_HELD])
+            Kind::HeldChase { .. } => {
+                ("chase_held", &[SOLVERS_QUICK, SOLVERS_HOUSEHOLDER, SOLVERS_QUICK_REFLECTOR, SOLVERS_CHASE_BLOCKS, SOLVERS_CHASE_HELD])
             }
             Kind::HeldUndoChase(_) => ("undo_chase_held", &[LOCAL_VECTORS, SOLVERS_CHASE_BLOCKS, SOLVERS_UNDO_CHASE_HELD]),
             Kind::Secular(_) => ("secular", &[SOLVERS_GROUP, SOLVERS_SECULAR]),
@@ -254,7 +254,7 @@ impl Spec {
             Kind::FindMoves => source.define("MOST_SWAPS", MOVED * 256 / 2),
             Kind::MoveRows => source.define("SHARE", MOVED),
             Kind::SmallLuSolve(order) => source.define("ORDER", order),
-            Kind::HeldChase(band) => source.define("BAND", band).mail(self.element),
+            Kind::HeldChase { band, warp } => source.define("BAND", band).define("WARP", warp).mail(self.element),
             Kind::Chase(band) | Kind::HeldUndoChase(band) => source.define("BAND", band),
             Kind::Secular(task) => source
                 .flag("FINDS_ROOTS", task == Task::Roots)

@@ -71,6 +71,7 @@ impl Planner<'_> {
         let (middle, outer) = (knob("MIDDLE", 256), knob("OUTER", 1024));
         match columns.len() {
             count if self.blocking.leaf.is_some() && count > 2 * held.columns => 2 * held.columns,
+            count if knob("RATIO", 0) > 0 && bytes > knob("FLAT", 16) << 20 => (count / knob("RATIO", 0)).next_power_of_two().max(held.columns).min(knob("CAP", 4096)),
             count if count <= middle || bytes <= knob("FLAT", 16) << 20 => held.columns,
             count if count <= knob("WIDE", 4096) => middle,
             _ => outer,

@@ -27,7 +27,7 @@ impl Context {
 
     /// The kernels that `trsv_batched` and `trsm` share with `trsv`, whose choice the order decides.
     pub(crate) fn warm_dense_solves<T: BlasElement>(&self) -> Result<()> {
-        [1, 64].into_iter().try_for_each(|order| {
+        [1, 64, 128].into_iter().try_for_each(|order| {
             let a = Matrix::<T>::zeros(self, [order; 2])?;
             let triangle = a.view().triangular(Triangle::Lower)?.unit_diagonal();
             self.trsv_batched(triangle, &mut Matrix::zeros(self, [1, order])?)

@@ -37,6 +37,21 @@ impl<R: RealElement> Tree<R> {
         self.factor.context().blocking_of_solvers().leaf.unwrap_or(usual)
     }
 
+    /// Runs the kernels of a merge on one pole, if the device has any.
+    pub fn warm(&self) -> Result<()> {
+        if !self.merges() {
+            return Ok(());
+        }
+        let equation = Equation { poles: vec![0.0], weights: vec![1.0], is_squared: false };
+        let (mut call, secular) = self.upload(&equation, &[0.0, 1.0, 0.0, 0.0, 1.0, -1.0])?;
+        let columns = call.buffer(&self.factor.storage.buffer);
+        let vectors = SecularVectors { element: R::TYPE, columns, count: 1, length: 1, is_left: false, rotations: 0 };
+        call.run(|planner| {
+            planner.secular_vectors(&secular, &vectors);
+            planner.solve_secular(&secular);
+        })
+    }
+
     /// Sends what describes a merge to the device.
     fn upload(&self, equation: &Equation, described: &[f64]) -> Result<(Call<'_>, Secular)> {
         let (context, numbers) = (self.factor.context(), self.numbers.as_ref().expect("it merges"));

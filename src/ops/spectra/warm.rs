@@ -1,5 +1,6 @@
 //! Compiling the eigensolver and the SVD ahead of their use.
 
+use super::tree::Tree;
 use crate::array::{Batch, Matrix, Vector};
 use crate::context::Context;
 use crate::divide_and_conquer::RIGHT;
@@ -32,27 +33,24 @@ impl Context {
 
         let (element, band) = (T::TYPE, self.blocking_of_solvers().band());
         let chase = Chase { element, order: 2, band, is_hermitian: true };
+        let small = self.blocking_of_solvers().small_order(self.device(), element);
         let (arrays, blocks) =
-            (Batch::<T>::zeros(self, [3, 2, 2])?, Batch::<T>::zeros(self, chase.blocks_shape())?);
+            (Batch::<T>::zeros(self, [3, small, small])?, Batch::<T>::zeros(self, chase.blocks_shape())?);
         let status = Vector::<i32>::zeros(self, [1])?;
         let mut call = Call::new(self);
         let (all, status) = (call.operand("a", arrays.view())?, one_each(&mut call, &status)?);
-        let [a, taus, values] = [0, 1, 2].map(|index| all.narrow(0, index..index + 1));
-        let (none, blocks) = (taus.narrow(2, 0..0), Some(call.operand("a", blocks.view())?));
+        let blocks = Some(call.operand("a", blocks.view())?);
+        let squares = |order| [0, 1, 2].map(|index| all.narrow(0, index..index + 1).narrow(1, 0..order).narrow(2, 0..order));
         call.run(|planner| {
-            planner.jacobi(&Jacobi {
-                element,
-                is_hermitian: true,
-                a,
-                values,
-                u: none,
-                first_column: 0,
-                w: none,
-                status,
-            });
+            for [a, _, values] in [2, small].map(squares) {
+                let none = a.narrow(2, 0..0);
+                planner.jacobi(&Jacobi { element, is_hermitian: true, a, values, u: none, first_column: 0, w: none, status });
+            }
+            let [a, taus, values] = squares(2);
             let problem = Condensation { chase, a, taus, blocks };
             planner.condense(&problem, values);
             planner.undo_condensation(&problem, RIGHT, values);
-        })
+        })?;
+        Tree::<T::Real>::new(self, 1, 2)?.warm()
     }
 }

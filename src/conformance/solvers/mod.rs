@@ -9,6 +9,7 @@ mod lu;
 mod operands;
 mod qr;
 mod spectra;
+mod substitution;
 
 use std::sync::LazyLock;
 
@@ -47,14 +48,21 @@ fn in_each_context<T: BlasElement>(check: impl Fn(&Context, &mut Rng)) {
     }
     if is_sample {
         contexts.extend(&*PARALLEL);
-        if std::env::var("ONLYW").is_ok() { contexts.clear() }
         contexts.extend(&*WAITING);
         contexts.extend(is_simulated().then(|| &SERIAL[0]));
+    }
+    if is_simulated_in_threads() {
+        contexts = Vec::from_iter(&*WAITING);
     }
     for (index, context) in contexts.into_iter().enumerate() {
         println!("context {index}");
         check(context, &mut Rng::with_seed(index as u64));
     }
+}
+
+/// Whether Oclgrind was given a thread for each group that may wait. Only those kernels are then tested.
+fn is_simulated_in_threads() -> bool {
+    is_simulated() && std::env::var("OCLGRIND_NUM_THREADS").is_ok_and(|it| it == "8")
 }
 
 /// The ways in which this device can run the kernels whose work-groups wait for each other.
@@ -63,9 +71,9 @@ fn waits() -> Vec<Waiting> {
     // With no patience, a roll call fails and one group does the work.
     let several = vec![waiting(8, i32::MAX), waiting(8, 0)];
     match is_simulated() {
+        true if is_simulated_in_threads() => several,
         // Oclgrind looks for races on one thread, and would take every letter for one.
-        true if std::env::var_os("OCLGRIND_DATA_RACES").is_some() => vec![waiting(1, 0)],
-        true => several,
+        true => vec![waiting(1, 0)],
         false if CONTEXT.device().compute_capability >= Some((8, 0)) => several,
         false => Vec::new(),
     }
@@ -83,6 +91,11 @@ fn shapes() -> Vec<[usize; 3]> {
             [1, 20, 150],
             [1, 161, 161],
         ]);
+    }
+    if CONTEXT.device().compute_capability.is_some() {
+        // Several groups for a panel, and a batch of more matrices than multiprocessors.
+        let many = CONTEXT.device().multiprocessors() + 1;
+        shapes.extend([[1, 1100, 40], [2, 400, 70], [many, 12, 12], [many, 20, 20], [many, 40, 40]]);
     }
     shapes
 }

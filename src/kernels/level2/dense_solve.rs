@@ -89,7 +89,8 @@ impl Planner<'_> {
         let work_items = self.blocking.work_items.unwrap_or(if element.size() > 8 { 128 } else { 256 });
         let spec = Spec::SolveChain(Shape { input: element, output: element, width: 1, work_items });
         let has_few_sides = columns == 1 || (matrices == 1 && columns <= MOST_SIDES);
-        let is_long = order > work_items / 4 * crate::kernels::knob("CHAIN", 1);
+        let most = self.blocking.waiting.map_or(usize::MAX, |it| it.most_groups);
+        let is_long = (2..=most).contains(&order.div_ceil(work_items / 4));
         if !(self.cooperates() && has_few_sides && is_long && self.allows(spec)) {
             return false;
         }

@@ -76,11 +76,15 @@ impl Planner<'_> {
         }
         let (work_items, holding) = self.holding(method, element, [matrices, rows]);
         let groups = holding.groups(method, work_items, rows);
-        let is_resident = groups <= holding.most_groups
-            && (matrices * groups <= self.device.multiprocessors() || self.blocking.waiting.is_some());
+        // Groups that wait for each other must all run at once, which is sure with a multiprocessor for each.
+        let most_groups = match (self.blocking.waiting, method) {
+            (Some(waiting), _) => waiting.most_groups,
+            (_, Method::Cholesky) => (1 << 22) / matrices.max(1),
+            _ => holding.most_groups.min(self.device.multiprocessors() / matrices.max(1)),
+        };
         let kernel = Spec::new(Kind::Held(method, holding), element, work_items);
         let fits = work_items <= self.device.max_work_group && self.allows(kernel);
-        (fits && (groups == 1 || is_resident || method == Method::Cholesky))
+        (fits && groups <= most_groups.max(1))
             .then_some(Held { kernel, holding, columns: holding.columns, groups })
     }
 

@@ -1,5 +1,5 @@
-//! The time from an open context to the first 256 x 256 product, in a new process, with our cache
-//! and the driver's own each empty or warm.
+//! The time from an open context to the first 256 x 256 result in a new process, with our cache and
+//! the driver's own each empty or warm.
 //!
 //! It prints a table of interleaved runs. Under `cargo bench`, criterion then measures each case.
 
@@ -8,12 +8,14 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use criterion::{Criterion, SamplingMode};
-use kilnblas::{Context, Matrix};
+use half::f16;
+use kilnblas::{Context, Element, Matrix, Result, Side, Triangle};
 use tempfile::TempDir;
 
 const SIZE: usize = 256;
 const ROUNDS: usize = 5;
-const CHILD: &str = "--first-product";
+const CHILD: &str = "--first-result";
+const ROUTINES: [&str; 3] = ["sgemm", "hgemm", "strsm"];
 
 /// Each case's name, and whether our cache and the driver's are warm.
 const CASES: [(&str, bool, bool); 4] = [
@@ -23,36 +25,66 @@ const CASES: [(&str, bool, bool); 4] = [
     ("both caches", true, true),
 ];
 
+/// A unit lower triangle, a square and their product. Every sum is exact, even in f16.
+fn exact_product() -> [Vec<f32>; 3] {
+    let small = |_| f32::from(fastrand::i8(-2..=2));
+    let [mut a, b]: [Vec<f32>; 2] = [(); 2].map(|()| (0..SIZE * SIZE).map(small).collect());
+    for (at, value) in a.iter_mut().enumerate() {
+        let (row, column) = (at / SIZE, at % SIZE);
+        // With only this corner filled, the inverse is as small as the triangle.
+        if row < SIZE / 2 || column >= SIZE / 2 {
+            *value = f32::from(row == column);
+        }
+    }
+    let sum =
+        |at: usize| (0..SIZE).map(|k| a[at / SIZE * SIZE + k] * b[k * SIZE + at % SIZE]).sum();
+    let product = (0..SIZE * SIZE).map(sum).collect();
+    [a, b, product]
+}
+
+fn multiply<T: Element<Scalar = f32>>(ctx: &Context, a: &[T], b: &[T]) -> Result<Vec<T>> {
+    let [a, b] = [a, b].map(|data| Matrix::from_slice(ctx, [SIZE; 2], data));
+    let mut c = Matrix::zeros(ctx, [SIZE; 2])?;
+    ctx.gemm(1.0, &a?, &b?, 0.0, &mut c)?;
+    c.to_vec()
+}
+
+fn solve(ctx: &Context, a: &[f32], b: &[f32]) -> Result<Vec<f32>> {
+    let (a, mut b) =
+        (Matrix::from_slice(ctx, [SIZE; 2], a)?, Matrix::from_slice(ctx, [SIZE; 2], b)?);
+    ctx.trsm(Side::Left, 1.0, a.view().triangular(Triangle::Lower)?, &mut b)?;
+    b.to_vec()
+}
+
 /// Prints the seconds taken, and the number of programs compiled.
-fn first_product() -> kilnblas::Result<()> {
-    let values = |_| fastrand::i8(-4..=4).into();
-    let [a, b]: [Vec<f32>; 2] = [(); 2].map(|()| (0..SIZE * SIZE).map(values).collect());
+fn first_result(routine: &str) -> Result<()> {
+    let singles @ [a, b, product] = &exact_product();
+    let halves = singles.each_ref().map(|it| Vec::from_iter(it.iter().map(|&x| f16::from_f32(x))));
     let ctx = Context::new()?;
 
     let start = Instant::now();
-    let [left, right] = [&a, &b].map(|data| Matrix::from_slice(&ctx, [SIZE; 2], data));
-    let mut c = Matrix::zeros(&ctx, [SIZE; 2])?;
-    ctx.gemm(1.0, &left?, &right?, 0.0, &mut c)?;
-    let c: Vec<f32> = c.to_vec()?;
+    let is_right = match routine {
+        "sgemm" => multiply(&ctx, a, b)? == *product,
+        "hgemm" => multiply(&ctx, &halves[0], &halves[1])? == halves[2],
+        _ => solve(&ctx, a, product)? == *b,
+    };
     let seconds = start.elapsed().as_secs_f64();
-
-    for (at, value) in c.into_iter().enumerate() {
-        let terms = (0..SIZE).map(|k| a[at / SIZE * SIZE + k] * b[k * SIZE + at % SIZE]);
-        assert_eq!(value, terms.sum::<f32>());
-    }
+    assert!(is_right);
     println!("{seconds} {}", ctx.cache().stats().source_builds);
     Ok(())
 }
 
-/// The directories that the warm cases use.
+/// A routine, with the directories that its warm cases use.
 struct Caches {
+    routine: &'static str,
     ours: TempDir,
     drivers: TempDir,
 }
 
 impl Caches {
-    fn warmed() -> Self {
-        let caches = Self { ours: TempDir::new().unwrap(), drivers: TempDir::new().unwrap() };
+    fn warmed(routine: &'static str) -> Self {
+        let [ours, drivers] = [(); 2].map(|()| TempDir::new().unwrap());
+        let caches = Self { routine, ours, drivers };
         caches.run(true, true);
         caches
     }
@@ -62,7 +94,7 @@ impl Caches {
         let choose =
             |warm, cache: &TempDir, name| if warm { cache } else { &empty }.path().join(name);
         let output = Command::new(env::current_exe().unwrap())
-            .arg(CHILD)
+            .args([CHILD, self.routine])
             .env("KILNBLAS_DISK_CACHE", "on")
             .env("KILNBLAS_CACHE_DIR", choose(ours, &self.ours, "kilnblas"))
             .env("POCL_CACHE_DIR", choose(drivers, &self.drivers, "pocl"))
@@ -89,8 +121,7 @@ fn print_table(caches: &Caches) {
         times.sort_by(f64::total_cmp);
         times
     };
-    println!("{}, median of {ROUNDS} processes", Context::builder().chosen_device().unwrap().name);
-    println!("{:20} {:>9} {:>9} {:>9} {:>9}", "", "ms", "least", "most", "speed-up");
+    println!("{:20} {:>9} {:>9} {:>9} {:>9}", caches.routine, "ms", "least", "most", "speed-up");
     for (case, (name, ..)) in CASES.iter().enumerate() {
         let (times @ [least, .., most], cold) = (sorted(case), sorted(0)[ROUNDS / 2]);
         let median = times[ROUNDS / 2];
@@ -99,15 +130,16 @@ fn print_table(caches: &Caches) {
 }
 
 fn main() {
-    let given = |flag| env::args().any(|argument| argument == flag);
-    if given(CHILD) {
-        return first_product().unwrap();
+    if let Some(routine) = env::args().skip_while(|argument| argument != CHILD).nth(1) {
+        return first_result(&routine).unwrap();
     }
-    let caches = Caches::warmed();
-    print_table(&caches);
-    if !given("--bench") {
+    println!("{}, median of {ROUNDS} processes", Context::builder().chosen_device().unwrap().name);
+    let all = ROUTINES.map(Caches::warmed);
+    all.iter().for_each(print_table);
+    if !env::args().any(|argument| argument == "--bench") {
         return;
     }
+    let [caches, ..] = all;
     let mut criterion = Criterion::default().configure_from_args();
     let mut group = criterion.benchmark_group("startup");
     // Criterion plans by the time reported, which leaves out the start of each process.

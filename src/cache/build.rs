@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use super::machine_code::{MachineCode, is_ptx};
 use super::{Entry, lock};
 use crate::driver::{Program, Queue, is_shortage};
 use crate::error::{Error, Result};
@@ -60,7 +61,8 @@ impl Unstored {
 
 pub struct Builder {
     pub queue: Arc<Queue>,
-    pub store: Option<Store>,
+    pub store: Option<Arc<Store>>,
+    pub machine_code: Option<MachineCode>,
     keep_sources: bool,
     pub disk_hits: AtomicU64,
     pub source_builds: AtomicU64,
@@ -68,8 +70,12 @@ pub struct Builder {
 
 impl Builder {
     pub fn new(queue: Arc<Queue>, settings: &Settings) -> Self {
+        let store = Store::new(queue.device(), settings).map(Arc::new);
+        let wants_machine_code = settings.vendor_kernels && !settings.keep_sources;
+        let for_machine_code = store.as_ref().filter(|_| wants_machine_code);
         Self {
-            store: Store::new(queue.device(), settings),
+            machine_code: for_machine_code.and_then(|store| MachineCode::new(&queue, store)),
+            store,
             queue,
             keep_sources: settings.keep_sources,
             disk_hits: AtomicU64::new(0),
@@ -79,7 +85,7 @@ impl Builder {
 
     /// Where a program belongs on disk, if there is a disk cache.
     pub fn place(&self, recipe: &Recipe<'_>) -> Option<(&Store, store::Key)> {
-        let store = self.store.as_ref()?;
+        let store = self.store.as_deref()?;
         let mut extra = String::new();
         if recipe.rewrite.is_some() {
             // The rewrite is code and cannot be hashed, so the version stands for it.
@@ -134,7 +140,11 @@ impl Builder {
         recipe: &Recipe<'_>,
     ) -> Result<Result<Built, store::Miss>> {
         let loaded = store.load_binary(key, |binary| {
-            self.load(recipe, binary).map_err(|error| match error {
+            let load_elf = |elf: &[u8]| self.load(recipe, elf, true);
+            let linked =
+                self.machine_code.as_ref().and_then(|it| it.load(key, recipe, binary, load_elf));
+            linked.map_or_else(|| self.load(recipe, binary, false), Ok).map_err(|error| match error
+            {
                 // The entry is not at fault, and the compiler would need more memory still.
                 Error::TooLarge { .. } => Unusable::Fatal(error),
                 _ if is_shortage(&error) => Unusable::ForNow,
@@ -145,16 +155,19 @@ impl Builder {
         Ok(loaded)
     }
 
-    /// Whether the disk has a binary of the program that the driver takes.
+    /// Whether the disk has a binary of the program that the driver takes, and lacks no machine code.
     pub fn has_stored(&self, recipe: &Recipe<'_>) -> Result<bool> {
         let Some((store, key)) = self.place(recipe) else { return Ok(false) };
-        Ok(self.load_stored(store, &key, recipe)?.is_ok())
+        let lacks = |it: &MachineCode| it.is_missing(&key, recipe.options);
+        Ok(!self.machine_code.as_ref().is_some_and(lacks)
+            && self.load_stored(store, &key, recipe)?.is_ok())
     }
 
-    fn load(&self, recipe: &Recipe<'_>, binary: &[u8]) -> Result<Built> {
+    fn load(&self, recipe: &Recipe<'_>, binary: &[u8], is_machine_code: bool) -> Result<Built> {
         let program = self.queue.build_binary(recipe.name, binary, recipe.options)?;
         let mut entry = Entry::new(recipe.name, program, recipe.entry_point)?;
         entry.binary_bytes = (binary.len() as u64).into();
+        entry.is_machine_code = is_machine_code;
         Ok(Built { entry: Arc::new(entry), unstored: None })
     }
 
@@ -170,8 +183,8 @@ impl Builder {
                 log: "the driver's binary is not in the form that kilnblas can rewrite".into(),
             })?;
             self.keep_ptx(key.as_ref(), &binary);
-            let built = self.load(recipe, &binary)?;
-            self.save(key.as_ref(), &binary);
+            let built = self.load(recipe, &binary, false)?;
+            self.save(key.as_ref(), name, options, &binary);
             return Ok(built);
         }
         let mut entry = Entry::new(name, program, recipe.entry_point)?;
@@ -217,11 +230,10 @@ impl Builder {
             self.count_unstored();
             return None;
         }
-        // NVIDIA's binaries are PTX, which opens with a comment.
-        if binary.starts_with(b"//") {
+        if is_ptx(&binary) {
             self.keep_ptx(key.as_ref(), &binary);
         }
-        self.save(key.as_ref(), &binary);
+        self.save(key.as_ref(), name, &options, &binary);
         reloaded?.ok()
     }
 
@@ -231,9 +243,12 @@ impl Builder {
         }
     }
 
-    fn save(&self, key: Option<&store::Key>, binary: &[u8]) {
-        if let Some((store, key)) = self.store.as_ref().zip(key) {
-            store.save(key, Kind::Binary, binary);
+    fn save(&self, key: Option<&store::Key>, name: &str, options: &str, binary: &[u8]) {
+        if let Some((store, key)) = self.store.as_ref().zip(key)
+            && store.save(key, Kind::Binary, binary)
+            && let Some(machine_code) = &self.machine_code
+        {
+            machine_code.make_later(key, name, options, binary);
         }
     }
 

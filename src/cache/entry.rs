@@ -28,6 +28,8 @@ pub struct Entry {
     pub(super) binary_bytes: AtomicU64,
     /// Set while the binary is still to be fetched and no kernel has been launched.
     pub(super) awaits_launch: AtomicBool,
+    /// Whether it was loaded from NVIDIA's machine code, so that the driver has no PTX of it.
+    pub(super) is_machine_code: bool,
 }
 
 impl Entry {
@@ -46,6 +48,7 @@ impl Entry {
             source_bytes: AtomicU64::new(0),
             binary_bytes: AtomicU64::new(0),
             awaits_launch: AtomicBool::new(false),
+            is_machine_code: false,
         })
     }
 

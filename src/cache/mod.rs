@@ -3,6 +3,7 @@
 mod build;
 mod entry;
 mod lru;
+mod machine_code;
 mod pending;
 mod report;
 mod shared;
@@ -26,6 +27,7 @@ use crate::settings::Settings;
 use crate::store::Digest;
 use build::{Builder, Built};
 use lru::WeightedLru;
+use machine_code::MachineCode;
 use pending::Pending;
 use shared::SharedPrograms;
 
@@ -121,9 +123,14 @@ impl KernelCache {
         self.find_or_build(&Key::User(digest), &|shared| self.builder.obtain(recipe, shared))
     }
 
-    /// Whether the program would come from the disk. This compiles nothing.
+    /// Whether the program would come from the disk, with its machine code. This compiles nothing.
     pub(crate) fn has_stored(&self, recipe: &Recipe<'_>) -> Result<bool> {
         self.builder.has_stored(recipe)
+    }
+
+    /// Waits until the stored programs have their machine code, where that is made separately.
+    pub(crate) fn store_machine_code(&self) {
+        self.builder.machine_code.iter().for_each(MachineCode::finish);
     }
 
     fn find_or_build(

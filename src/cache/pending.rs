@@ -9,6 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
 use super::build::{Builder, Unstored};
+use super::machine_code::MachineCode;
 use super::{Entry, KernelCache, Key, lock};
 use crate::driver::Program;
 use crate::error::Result;
@@ -138,5 +139,6 @@ impl Drop for KernelCache {
             self.builder.queue.drain();
             self.pending_where(|_| true).iter().for_each(|pending| self.settle(pending, false));
         }
+        self.builder.machine_code.iter().for_each(MachineCode::wind_up);
     }
 }

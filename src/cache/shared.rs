@@ -46,7 +46,10 @@ impl SharedPrograms {
         };
         let mut offered = lock(&turn);
         let built = obtain(offered.upgrade())?;
-        *offered = Arc::downgrade(&built.entry);
+        // Another context may have it turned off, or need PTX for its own directory.
+        if !built.entry.is_machine_code {
+            *offered = Arc::downgrade(&built.entry);
+        }
         Ok(built)
     }
 }

@@ -90,8 +90,8 @@ impl ContextBuilder {
         self
     }
 
-    /// Whether kernels written for one vendor's matrix units may run
-    /// (`KILNBLAS_VENDOR_KERNELS`, default on).
+    /// Whether kernels written for one vendor's matrix units may run, and NVIDIA's machine code be
+    /// cached (`KILNBLAS_VENDOR_KERNELS`, default on).
     pub fn vendor_kernels(mut self, allow: bool) -> Self {
         self.explicit.vendor_kernels = Some(allow);
         self

@@ -5,6 +5,7 @@ mod device_choice;
 mod known_product;
 mod refusals;
 mod run;
+mod side_by_side;
 mod vetting;
 mod write_only;
 

@@ -112,17 +112,10 @@ impl Context {
         scratch_limit: usize,
         operands: &[&Buffer],
     ) -> Result<Option<Setback>> {
-        let mut programs = Vec::with_capacity(plan.launches.len());
-        for launch in &plan.launches {
-            let program = match plan.skips_vetting {
-                true => Ok(self.cache().get(&launch.spec)?),
-                false => self.vetted_program(launch)?,
-            };
-            match program {
-                Ok(program) => programs.push(program),
-                Err(refusal) => return Ok(Some(Setback::Refused(refusal))),
-            }
-        }
+        let programs = match self.programs(plan)? {
+            Ok(programs) => programs,
+            Err(refusal) => return Ok(Some(Setback::Refused(refusal))),
+        };
         // The queue is in order, so one buffer serves all plans whose launches do not interleave.
         let guard =
             (plan.scratch_bytes > 0).then(|| self.lock_scratch(plan.scratch_bytes, scratch_limit));

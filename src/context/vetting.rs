@@ -9,16 +9,35 @@ use super::run::Bindings;
 use crate::cache::Entry;
 use crate::driver::is_shortage;
 use crate::error::{Error, Result};
-use crate::kernels::{KernelSpec, Launch};
+use crate::kernels::{KernelSpec, Launch, Plan};
 use crate::problem::{GemmProblem, Precision};
 
+/// What was asked for, or why the device refuses it.
+pub(super) type Vetted<T = Arc<Entry>> = Result<Result<T, Box<Refusal>>>;
+
 impl Context {
-    /// The program of a launch, or why the device refuses it.
-    pub(super) fn vetted_program(
-        &self,
-        launch: &Launch,
-    ) -> Result<Result<Arc<Entry>, Box<Refusal>>> {
-        let has_passed = self.0.vetting.has_passed(&launch.spec);
+    /// The program of each launch.
+    pub(super) fn programs(&self, plan: &Plan) -> Vetted<Vec<Arc<Entry>>> {
+        let (mut programs, mut early) = (Vec::with_capacity(plan.launches.len()), None);
+        for (index, launch) in plan.launches.iter().enumerate() {
+            if plan.skips_vetting {
+                programs.push(self.cache().get(&launch.spec)?);
+                continue;
+            }
+            let has_passed = self.0.vetting.has_passed(&launch.spec);
+            if !has_passed && early.is_none() {
+                early = Some(self.vet_side_by_side(&plan.launches[index..]));
+            }
+            let vetted = early.as_mut().and_then(|early| early.remove(&launch.spec));
+            match vetted.unwrap_or_else(|| self.vet(launch, has_passed))? {
+                Ok(program) => programs.push(program),
+                Err(refusal) => return Ok(Err(refusal)),
+            }
+        }
+        Ok(Ok(programs))
+    }
+
+    pub(super) fn vet(&self, launch: &Launch, has_passed: bool) -> Vetted {
         let checked = if has_passed { Ok(()) } else { self.require_verdict(&launch.spec) };
         let program = match checked.and_then(|()| self.cache().get(&launch.spec)) {
             Ok(program) => program,

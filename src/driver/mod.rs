@@ -6,6 +6,7 @@
 
 mod backlog;
 mod buffer;
+mod cuda;
 mod devices;
 mod foreign;
 mod lend;
@@ -19,11 +20,12 @@ mod rectangle;
 mod write_only;
 
 pub use buffer::Buffer;
+pub use cuda::{CudaDevice, CudaError, Linker, Uuid};
 pub use devices::{DeviceHandle, devices, devices_before_pocl};
 pub use lend::{Loan, host_layout};
 pub use pinned::{Pinned, Workspace};
-pub use process_state::allow_division_by_zero_in_kernels;
-pub use program::{Kernel, Program};
+pub use process_state::{allow_division_by_zero_in_kernels, before_exit, starting_driver};
+pub use program::{COMPILER_STACK, Kernel, Program};
 pub use queue::{Event, Queue};
 pub use rectangle::Rectangle;
 

@@ -12,6 +12,7 @@ use super::devices::text;
 use super::pocl::{self, Stage};
 use super::process_state::compiling;
 use super::{Buffer, Queue, failed, handle};
+use crate::capabilities::DeviceKind;
 use crate::error::{Error, Result};
 
 handle!(
@@ -29,6 +30,9 @@ pub struct Kernel {
     /// The bytes of each argument that was last set to a value; otherwise empty.
     values: Vec<Vec<u8>>,
 }
+
+/// The bytes of stack for a thread on which a driver's compiler may run: a main thread's.
+pub const COMPILER_STACK: usize = 8 << 20;
 
 /// What compilers and the C library say when the machine is at fault and not the source.
 const SHORTAGES: [&str; 10] = [
@@ -78,6 +82,12 @@ fn c_string(argument: &'static str, text: &str) -> Result<CString> {
 }
 
 impl Queue {
+    /// Whether several threads are sooner done than one. PoCL's take turns at one lock, and a
+    /// simulator's are not trusted to.
+    pub fn builds_side_by_side(&self) -> bool {
+        self.pocl.is_none() && self.device().kind != DeviceKind::Other
+    }
+
     /// Compiles `source`. `name` is only for the error message.
     pub fn build_source(&self, name: &str, source: &str, options: &str) -> Result<Program> {
         self.require_headroom(Stage::Source)?;

@@ -18,6 +18,8 @@ pub enum Kind {
     Binary = 1,
     /// One byte: whether the program passed its check.
     Verdict = 2,
+    /// NVIDIA's machine code for the binary of the same key, or nothing if it can have none.
+    MachineCode = 3,
 }
 
 impl Kind {
@@ -25,6 +27,7 @@ impl Kind {
         match self {
             Self::Binary => "bin",
             Self::Verdict => "verdict",
+            Self::MachineCode => "cubin",
         }
     }
 }
@@ -93,6 +96,7 @@ impl<'a> Record<'a> {
         let kind = match u32::from_le_bytes(rest.array()?) {
             1 => Kind::Binary,
             2 => Kind::Verdict,
+            3 => Kind::MachineCode,
             _ => return Err("its kind is unknown"),
         };
         let key = rest.array()?;
@@ -105,7 +109,10 @@ impl<'a> Record<'a> {
         if Sha256::digest(&bytes[..bytes.len() - checksum.len()])[..] != checksum {
             return Err("its checksum does not match");
         }
-        if !matches!((kind, payload), (Kind::Binary, [_, ..]) | (Kind::Verdict, [0 | 1])) {
+        if !matches!(
+            (kind, payload),
+            (Kind::Binary, [_, ..]) | (Kind::Verdict, [0 | 1]) | (Kind::MachineCode, _)
+        ) {
             return Err("its payload does not suit its kind");
         }
         let mut identity = Identity(Default::default());

@@ -18,10 +18,10 @@ pub const TEMPORARY_SUFFIX: &str = ".tmp";
 /// A write takes milliseconds, so the writer of a temporary file this old was killed.
 pub const ABANDONED_AFTER: Duration = Duration::from_secs(600);
 
-/// An entry with its kept sources. They are counted and removed together.
+/// An entry with its machine code and kept sources. They are counted and removed together.
 #[derive(Debug)]
 pub struct Item {
-    /// The entry's file, which is absent if only sources were written.
+    /// The entry's file, which is absent if only the others were written.
     pub path: PathBuf,
     pub kind: Kind,
     pub files: Vec<PathBuf>,
@@ -30,6 +30,13 @@ pub struct Item {
 }
 
 impl Item {
+    /// Its files that are loaded, with their kinds. They need not exist.
+    pub fn entries(&self) -> impl Iterator<Item = (PathBuf, Kind)> {
+        let machine_code = (self.kind == Kind::Binary).then_some(Kind::MachineCode);
+        let kinds = [self.kind].into_iter().chain(machine_code);
+        kinds.map(|kind| (self.path.with_extension(kind.extension()), kind))
+    }
+
     pub fn remove(&self) -> Result<()> {
         self.files.iter().try_for_each(|path| remove(path))
     }
@@ -135,7 +142,7 @@ fn kind_of(name: &str) -> Option<Kind> {
     let (stem, extension) = name.split_once('.')?;
     split_name(stem, KEY_DIGITS)?;
     match extension {
-        "bin" | "cl" | "ptx" => Some(Kind::Binary),
+        "bin" | "cubin" | "cl" | "ptx" => Some(Kind::Binary),
         "verdict" => Some(Kind::Verdict),
         _ => None,
     }

@@ -5,6 +5,8 @@ use std::io::{self, ErrorKind, Write as _};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use tempfile::NamedTempFile;
+
 use super::file::{self, Refusal};
 use super::format::Kind;
 use super::inventory;
@@ -53,9 +55,8 @@ impl Layer {
         })
     }
 
-    /// A reader sees the old file or the new one, never a part. Nothing is synced, since the
-    /// checksum catches what a power cut leaves.
-    pub fn replace(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+    /// A new file in the device's directory, which is made if need be.
+    pub fn temporary(&self) -> io::Result<NamedTempFile> {
         for directory in [&self.version, &self.directory] {
             file::create_private_directory(directory)?;
             file::trust_directory(directory).map_err(|refusal| match refusal {
@@ -63,6 +64,18 @@ impl Layer {
                 other => io::Error::other(other.to_string()),
             })?;
         }
+        tempfile::Builder::new()
+            .prefix(inventory::TEMPORARY_PREFIX)
+            .suffix(inventory::TEMPORARY_SUFFIX)
+            .make_in(&self.directory, |path| {
+                file::open(path, fs::File::options().write(true).create_new(true))
+            })
+    }
+
+    /// A reader sees the old file or the new one, never a part. Nothing is synced, since the
+    /// checksum catches what a power cut leaves.
+    pub fn replace(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        let mut temporary = self.temporary()?;
         match fs::symlink_metadata(path) {
             Ok(found) if found.is_dir() => self.displace(path)?,
             Ok(found) if !found.is_file() => {
@@ -70,12 +83,6 @@ impl Layer {
             }
             _ => {}
         }
-        let mut temporary = tempfile::Builder::new()
-            .prefix(inventory::TEMPORARY_PREFIX)
-            .suffix(inventory::TEMPORARY_SUFFIX)
-            .make_in(&self.directory, |path| {
-                file::open(path, fs::File::options().write(true).create_new(true))
-            })?;
         temporary.write_all(bytes)?;
         // The kernel stamps a write from a coarser clock than `load` does.
         let _ = temporary.as_file().set_modified(SystemTime::now());

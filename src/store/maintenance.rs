@@ -57,7 +57,7 @@ pub struct DiskEntry {
     pub device: String,
     /// The entry's file.
     pub path: PathBuf,
-    /// Its bytes, with those of its kept sources.
+    /// Its bytes, with those of its machine code and kept sources.
     pub size: u64,
     /// When it was last written or loaded.
     pub last_used: SystemTime,
@@ -157,7 +157,7 @@ impl DiskCache {
             device: name_of(item.path.parent()),
             size: item.bytes,
             last_used: item.last_used,
-            has_source: item.files.iter().any(|file| *file != item.path),
+            has_source: item.files.iter().any(|file| item.entries().all(|(path, _)| path != *file)),
             is_verdict: item.kind == Kind::Verdict,
             path: item.path,
         };
@@ -177,24 +177,28 @@ impl DiskCache {
 
     /// Checks every entry as loading it would, and returns those that fail. It changes nothing.
     pub fn verify(&self) -> Result<Vec<DiskFault>> {
-        let fault = |item: Item| {
-            let mut directories = item.path.ancestors().skip(1).take(2);
-            match directories.try_for_each(file::trust_directory).and_then(|()| check(&item)) {
+        let fault = |(path, kind): (PathBuf, Kind)| {
+            let mut directories = path.ancestors().skip(1).take(2);
+            match directories.try_for_each(file::trust_directory).and_then(|()| check(&path, kind))
+            {
                 Ok(()) | Err(Refusal::Absent) => None,
                 Err(refusal) => {
                     let is_damaged = matches!(refusal, Refusal::Damaged(_));
-                    Some(DiskFault { path: item.path, reason: refusal.to_string(), is_damaged })
+                    Some(DiskFault { path, reason: refusal.to_string(), is_damaged })
                 }
             }
         };
-        Ok(self.scan()?.items.into_iter().filter_map(fault).collect())
+        Ok(self.scan()?.items.iter().filter_map(|item| item.entries().find_map(fault)).collect())
     }
 
     /// Removes damaged entries and abandoned temporary files, then the least recently used entries
     /// until the rest take at most `limit` bytes.
     pub fn prune(&self, limit: u64) -> Result<DiskRemoval> {
         let inventory = self.scan_to_change()?;
-        let is_damaged = |item: &&Item| matches!(check(item), Err(Refusal::Damaged(_)));
+        let is_damaged = |item: &&Item| {
+            item.entries()
+                .any(|(path, kind)| matches!(check(&path, kind), Err(Refusal::Damaged(_))))
+        };
         let (damaged, intact): (Vec<_>, Vec<_>) = inventory.items.iter().partition(is_damaged);
         let (excess, mut removal) =
             (inventory.bytes().saturating_sub(limit), DiskRemoval::default());
@@ -223,6 +227,6 @@ impl DiskCache {
     }
 }
 
-fn check(item: &Item) -> Result<(), Refusal> {
-    file::read_entry(&item.path, item.kind, |_, _| Ok(()))
+fn check(path: &Path, kind: Kind) -> Result<(), Refusal> {
+    file::read_entry(path, kind, |_, _| Ok(()))
 }

@@ -172,11 +172,17 @@ impl Store {
         }
     }
 
-    pub fn save(&self, key: &Key, kind: Kind, payload: &[u8]) {
+    /// Finds out whether an entry could be written, before the work of making one.
+    pub fn try_writing(&self) -> io::Result<()> {
+        self.own().temporary().map(drop)
+    }
+
+    /// Says whether the entry was written.
+    pub fn save(&self, key: &Key, kind: Kind, payload: &[u8]) -> bool {
         let record = Record { kind, key: key.digest, identity: self.identity.clone(), payload };
-        if self.write(&self.path(key, kind.extension()), &record.encode()) {
-            self.counts.writes.fetch_add(1, Relaxed);
-        }
+        let is_written = self.write(&self.path(key, kind.extension()), &record.encode());
+        self.counts.writes.fetch_add(is_written.into(), Relaxed);
+        is_written
     }
 
     /// Writes text for people beside an entry. It is never read back.

@@ -70,7 +70,9 @@ impl Context {
             self.cache().store_all()?;
             report(1, 1);
         }
-        self.cache().store_all()
+        self.cache().store_all()?;
+        self.cache().store_machine_code();
+        Ok(())
     }
 }
 

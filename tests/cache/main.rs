@@ -10,6 +10,8 @@ mod directories;
 mod faults;
 mod jobs;
 mod lifetimes;
+#[cfg(target_os = "linux")]
+mod machine_code;
 mod memory;
 mod own_programs;
 #[cfg(unix)]
@@ -22,5 +24,6 @@ mod processes;
 mod program;
 mod sharing;
 mod shipping;
+mod side_by_side;
 mod unattended;
 mod warming;

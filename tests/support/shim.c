@@ -31,13 +31,19 @@ enum {
     PROGRAM_BINARIES = 0x1166, INVALID_WORK_GROUP_SIZE = -54, DEVICE_TYPE = 0x1000, TYPE_GPU = 4,
     DEVICE_WORK_GROUP = 0x1004, DEVICE_LOCAL_MEMORY = 0x1023, KERNEL_NAME = 0x1190,
     KERNEL_WORK_GROUP = 0x11B0, KERNEL_LOCAL_MEMORY = 0x11B2, SMALL_GPU_LOCAL_MEMORY = 32768,
+    DEVICE_UUID = 0x106A,
 };
+
+// What the driver's binaries start with while it poses as NVIDIA's. cuda.c has the other.
+static const char MOCK_PTX[] = "//mockPTX";
+enum { MOCK_PREFIX = sizeof MOCK_PTX - 1 };
 
 #define COUNTERS(X) \
     X(live_handles) X(allocations) X(launches) X(kernels_created) X(programs_from_source) \
     X(programs_from_binary) X(unknown_binaries) X(binary_queries) X(early_binary_queries) \
     X(source_queries) X(peak_buffer_bytes) X(scheduled_failures) X(bytes_read) \
-    X(most_unwaited_launches) X(narrow_fill_bytes) X(largest_fill)
+    X(most_unwaited_launches) X(narrow_fill_bytes) X(largest_fill) \
+    X(programs_from_machine_code) X(driver_checks) X(overlapping_builds)
 #define DEFINE(name) static atomic_long name;
 COUNTERS(DEFINE)
 static atomic_long unfinished_launches, reads, buffer_bytes;
@@ -281,9 +287,11 @@ void* clCreateKernel(PARAMETERS) {
 }
 
 void* clCreateProgramWithSource(PARAMETERS) {
-    ++programs_from_source;
     size_t length = a3 && *(size_t*)a3 ? *(size_t*)a3 : strlen(*(char**)a2);
     char* source = memcpy(calloc(length + 1, 1), *(char**)a2, length);
+    ++*(strstr(source, "machine_code_check") ? &driver_checks : &programs_from_source);
+    char* primes = fault("wrong-driver-check") ? strstr(source, "{2, 3, 5, 7}") : NULL;
+    if (primes) primes[1] = '1';
     const char* name = strstr(source, "#define ENTRY ");
     while (strikes("hanging-build", name)) sleep(1);
     // A product that adds the wrong multiple of C.
@@ -296,7 +304,12 @@ void* clCreateProgramWithSource(PARAMETERS) {
 }
 
 int clBuildProgram(PARAMETERS) {
-    return (fault("failed-build") ? BUILD_FAILURE : scheduled_failure(__func__)) ?: FORWARD(int);
+    static atomic_long building;
+    overlapping_builds += building++ > 0;
+    for (int waits = 0; fault("paired-builds") && !overlapping_builds && waits < 10000; ++waits) usleep(1000);
+    int status = (fault("failed-build") ? BUILD_FAILURE : scheduled_failure(__func__)) ?: FORWARD(int);
+    --building;
+    return status;
 }
 
 // Each binary that the driver hands out leaves an empty file in SHIM_LEDGER, named by its hash, so
@@ -322,7 +335,16 @@ void* clCreateProgramWithBinary(PARAMETERS) {
     ++programs_from_binary;
     const unsigned char* binary = *(const unsigned char**)a4;
     size_t size = *(const size_t*)a3;
-    unknown_binaries += !in_ledger(binary, size, 0) && !is_retargeted(binary, size);
+    int is_elf = size > 4 && !memcmp(binary, "\177ELF", 4);
+    int is_linked = is_elf && (fault("nvidia") || fault("real-cuda"));
+    programs_from_machine_code += is_linked;
+    if (is_linked && fault("refused-machine-code")) return refused(a6, INVALID_BINARY);
+    if (fault("nvidia")) {
+        binary += MOCK_PREFIX, size -= MOCK_PREFIX;
+        a3 = (word)&size, a4 = (word)&binary;
+    }
+    int is_made_here = (is_linked && fault("real-cuda")) || is_retargeted(binary, size);
+    unknown_binaries += !in_ledger(binary, size, 0) && !is_made_here;
     if (fault("rejected-binary")) return refused(a6, INVALID_BINARY);
     return created(FORWARD(void*));
 }
@@ -339,7 +361,13 @@ int clGetProgramInfo(word program, unsigned property, size_t size, void* value, 
             return 0;
         }
     }
+    unsigned char* after_prefix;
+    if (fault("nvidia") && property == PROGRAM_BINARIES && value) {
+        after_prefix = (unsigned char*)memcpy(*(void**)value, MOCK_PTX, MOCK_PREFIX) + MOCK_PREFIX;
+        value = &after_prefix;
+    }
     int status = query(program, property, size, value, length);
+    if (fault("nvidia") && property == PROGRAM_BINARY_SIZES && value) *(size_t*)value += MOCK_PREFIX;
     size_t bytes;
     if (status == 0 && property == PROGRAM_BINARIES && value &&
         query(program, PROGRAM_BINARY_SIZES, sizeof bytes, &bytes, NULL) == 0) {
@@ -375,6 +403,7 @@ static int describe(const char* function, int renew, word object, unsigned prope
 }
 
 int clGetPlatformInfo(word platform, unsigned property, size_t size, void* value, size_t* length) {
+    if (property == PLATFORM_VERSION && fault("no-pocl")) return answer("OpenCL 1.2", size, value, length);
     int renew = property == PLATFORM_VERSION && fault("other-platform");
     return describe(__func__, renew, platform, property, size, value, length);
 }
@@ -387,6 +416,11 @@ static void blank(char* extensions, const char* name) {
 int clGetDeviceInfo(word device, unsigned property, size_t size, void* value, size_t* length) {
     const char* name = getenv("SHIM_DEVICE_NAME");
     if (property == DEVICE_NAME && name) return answer(name, size, value, length);
+    if (fault("nvidia")) {
+        if (property == DEVICE_EXTENSIONS) return answer("cl_nv_device_attribute_query", size, value, length);
+        if (property == DEVICE_UUID) return answer("the shim's GPU.", size, value, length);
+    }
+    if (property == DEVICE_UUID && !fault("real-cuda")) return INVALID_VALUE;
     int renew = property == DRIVER_VERSION && fault("other-driver");
     int status = describe(__func__, renew, device, property, size, value, length);
     if (status || !value) return status;

@@ -8,11 +8,20 @@
 #[cfg(target_os = "linux")]
 mod division;
 #[cfg(target_os = "linux")]
+mod exit;
+#[cfg(target_os = "linux")]
 mod float_environment;
 #[cfg(target_os = "linux")]
 mod signals;
 #[cfg(unix)]
 mod variables;
+
+#[cfg(target_os = "linux")]
+pub use exit::before_exit;
+
+/// Only NVIDIA's linker needs it, which runs only on Linux.
+#[cfg(not(target_os = "linux"))]
+pub fn before_exit(_: extern "C" fn()) {}
 
 /// Runs a call in which a driver may be loaded, or start threads.
 pub fn starting_driver<R>(call: impl FnOnce() -> R) -> R {

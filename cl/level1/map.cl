@@ -11,7 +11,7 @@
 // With CONVERTS, z has another type, and only the first two apply. walk.cl has the mapping.
 
 enum { COMBINE, SCALE, MULTIPLY, SWAP, ROTATE, ROTATE_MODIFIED };
-enum { CONJUGATE_X = 1, CONJUGATE_Y = 2, WIDE_X = 4, WIDE_Y = 8, WIDE_Z = 16 };
+enum { CONJUGATE_X = 1, CONJUGATE_Y = 2, WIDE_X = 4, WIDE_Y = 8, WIDE_Z = 16, SQUARES = 32 };
 enum { ABSENT, REAL, COMPLEX, CONJUGATED };
 
 INLINE Number stored_number(const global Real* p, long kind) {
@@ -111,6 +111,51 @@ INLINE void apply(const Rule* rule, global input_t* x, global input_t* y, global
     }
 }
 
+#if WORK_ITEMS == 1
+
+// A CPU does not foresee the WIDTH runs of memory that a square crosses.
+#if defined(__x86_64__) || defined(__aarch64__)
+#define EXPECT_MORE_AFTER(p) __builtin_prefetch((const void*)((size_t)(p) + 128), 0, 2)
+#else
+#define EXPECT_MORE_AFTER(p)
+#endif
+
+// The rows of the square at `p`, in an operand whose rows or columns have their elements side by side.
+static __attribute__((noinline)) void fetch_square(Lanes* rows, const global input_t* p, long row_stride,
+                                                   long column_stride) {
+    long stride = column_stride == 1 ? row_stride : column_stride;
+    Lanes square[WIDTH];
+    UNROLL for (int w = 0; w < WIDTH; w++) {
+        square[w] = load_input_lanes(p + w * stride);
+        EXPECT_MORE_AFTER(p + w * stride);
+    }
+    if (column_stride != 1) transpose(square);
+    UNROLL for (int w = 0; w < WIDTH; w++) rows[w] = square[w];
+}
+
+// Applies a rule that writes z to the WIDTH x WIDTH squares that make up a tile. Gathering a row of a
+// transposed operand would take a cache line for each element.
+INLINE void apply_to_squares(const Rule* rule, Tile tile, const global input_t* x, Layout x_layout,
+                             const global input_t* y, Layout y_layout, global output_t* z, Layout z_layout) {
+    Lanes xs[WIDTH], ys[WIDTH];
+    ROLLED for (int w = 0; w < WIDTH; w++) xs[w] = ys[w] = 0;
+    for (long row = tile.top; row < tile.bottom; row += WIDTH) {
+        ROLLED for (long column = tile.left; column < tile.right; column += WIDTH) {
+#define FETCH(rows, p, layout) \
+    fetch_square(rows, p + position(layout, tile.matrix, row, column), ROW_STRIDE(layout), COLUMN_STRIDE(layout))
+            if (rule->reads_x) FETCH(xs, x, x_layout);
+            if (rule->reads_y) FETCH(ys, y, y_layout);
+            global output_t* to = z + position(z_layout, tile.matrix, row, column);
+            ROLLED for (int w = 0; w < WIDTH; w++, to += ROW_STRIDE(z_layout)) {
+                store_output_lanes(to, ready_to_store(combined(rule, xs[w], ys[w])));
+                EXPECT_MORE_AFTER(to);
+            }
+        }
+    }
+}
+
+#endif
+
 KERNEL(WORK_ITEMS) ENTRY(long4 size, long4 tiling, int operation, int flags,
                          global input_t* x, Layout x_layout, global input_t* y, Layout y_layout,
                          global output_t* z, Layout z_layout,
@@ -141,12 +186,20 @@ KERNEL(WORK_ITEMS) ENTRY(long4 size, long4 tiling, int operation, int flags,
     int step = team.size * WIDTH;
     long4 strides = (long4)(COLUMN_STRIDE(x_layout), COLUMN_STRIDE(y_layout), COLUMN_STRIDE(z_layout), 0);
     for (long index = get_group_id(0); index < tile_count(size, tiling); index += get_num_groups(0)) {
-        Tile tile = tile_at(index, size, tiling);
+        Tile tile = tile_at(index, size, tiling), squares = tile;
+        squares.bottom = tile.top;
+#if WORK_ITEMS == 1
+        if (flags & SQUARES) {
+            squares.bottom = tile.bottom - (tile.bottom - tile.top) % WIDTH;
+            squares.right = tile.right - (tile.right - tile.left) % WIDTH;
+            apply_to_squares(&rule, squares, x, x_layout, y, y_layout, z, z_layout);
+        }
+#endif
         for (long row = tile.top + team.index; row < tile.bottom; row += team.count) {
             global input_t* x_row = x + position(x_layout, tile.matrix, row, 0);
             global input_t* y_row = y + position(y_layout, tile.matrix, row, 0);
             global output_t* z_row = z + position(z_layout, tile.matrix, row, 0);
-            long at = tile.left + team.member * WIDTH;
+            long at = (WORK_ITEMS == 1 && row < squares.bottom ? squares.right : tile.left) + team.member * WIDTH;
             if ((flags & all_wide) == all_wide) {
                 ROLLED for (; has_full_depth(at, step, tile.right); at += DEPTH * step) {
                     apply(&rule, x_row + at, y_row + at, z_row + at, strides, all_wide, DEPTH, step, WIDTH);

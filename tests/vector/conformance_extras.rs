@@ -72,6 +72,7 @@ fn for_each_shape<T: Number>(context: &Context, mut check: impl FnMut(&mut Draw<
             [3, 64, 32],
             [1, 259, 131],
             [1, 256, 256],
+            [2, 530, 70],
             [1, 3, 40_001],
             [1, 9000, 2],
         ],

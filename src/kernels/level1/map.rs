@@ -19,6 +19,12 @@ pub enum MapOperation {
     RotateModified,
 }
 
+impl MapOperation {
+    fn writes_z(self) -> bool {
+        matches!(self, Self::Combine | Self::Scale | Self::Multiply)
+    }
+}
+
 /// One number in a buffer.
 #[derive(Clone, Copy, Debug)]
 pub struct DeviceNumber {
@@ -65,6 +71,9 @@ impl Map {
 
 pub(super) fn source(shape: Shape) -> Source {
     let mut source = shape.source("map");
+    if shape.is_serial() {
+        source.transposition();
+    }
     source
         .flag("CONVERTS", shape.input != shape.output)
         .flag("NARROWS_TWICE", (shape.input, shape.output) == (ElementType::F64, ElementType::Bf16))
@@ -97,12 +106,20 @@ impl Planner<'_> {
             .filter(crosses)
             .map(|input| input.layout.strides[2])
             .find(|&stride| stride != 0);
-        let walk = Walk::new(self, shape, z.layout.shape, crossing);
         let [wide_x, wide_y, wide_z] = [x, y, z].map(|operand| self.is_wide(shape, &operand));
+        let squares = shape.is_serial()
+            && crossing.is_some()
+            && map.operation.writes_z()
+            && wide_z
+            && [x, y].iter().all(|input| input.layout.strides[1..].contains(&1));
+        let walk = match squares {
+            true => Walk::of_squares(shape, z.layout.shape),
+            false => Walk::new(self, shape, z.layout.shape, crossing),
+        };
         let launch = walk
             .launch(Spec::Map(shape), shape, shape.groups(walk.tiles()))
             .value(map.operation as i32)
-            .value(flags([x.layout.conjugate, y.layout.conjugate, wide_x, wide_y, wide_z]))
+            .value(flags([x.layout.conjugate, y.layout.conjugate, wide_x, wide_y, wide_z, squares]))
             .operand(&x)
             .operand(&y)
             .operand(if has_parameters { &map.z } else { &z });

@@ -38,6 +38,12 @@ impl Walk {
         Self { size, tile: [elements.div_ceil(columns), elements], team: 1 }
     }
 
+    /// For a CPU that transposes in registers. The tiles are a few cache lines wide, and long in the
+    /// direction that the transposed operand runs.
+    pub fn of_squares(shape: Shape, size: [usize; 3]) -> Self {
+        Self { size, tile: [512, 4 * shape.width], team: 1 }
+    }
+
     /// `team` is a power of two, and tiles start at multiples of the pack's width.
     pub fn of_tiles(size: [usize; 3], tile: [usize; 2], team: usize) -> Self {
         Self { size, tile, team }

@@ -1,11 +1,11 @@
 // Times two libraries with CLBlast's interface, in turns, on the same queue and buffers.
 //
 //   c++ -O2 -I clblast/include clblast/compare.cc -o compare -lOpenCL -ldl
-//   ./compare libkilnblas_clblast.so libclblast.so.1 shapes|routines|first
+//   ./compare libkilnblas_clblast.so libclblast.so.1 shapes|routines|first [PART]
 //
 // `shapes` is the suite of `kilnblas bench`, in f32. `routines` has each other routine at a size that fills the
-// device. `first` times one GEMM in the first library, from a new queue to the result. It takes the first GPU,
-// or else the first device.
+// device. `first` times one GEMM in the first library, from a new queue to the result. PART leaves out the cases
+// whose names lack it. It takes the first GPU, or else the first device.
 
 #include <clblast_c.h>
 #include <dlfcn.h>
@@ -36,6 +36,7 @@ static void* libraries[2];
 static cl_context context;
 static cl_command_queue queue;
 static std::vector<double> ratios;
+static std::string wanted;
 
 static void require(bool holds, const char* otherwise) {
     if (!holds) std::fprintf(stderr, "%s\n", otherwise), std::exit(1);
@@ -63,7 +64,10 @@ static bool open_device() {
 static cl_mem random_buffer(size_t length) {
     std::vector<float> values(length);
     std::minstd_rand random(length);
-    for (float& value : values) value = std::uniform_real_distribution<float>(-1e-4f, 1e-4f)(random);
+    constexpr size_t period = 1000003;
+    for (size_t i = 0; i < length; i++) {
+        values[i] = i < period ? std::uniform_real_distribution<float>(-1e-4f, 1e-4f)(random) : values[i - period];
+    }
     cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, length * sizeof(float), values.data(), nullptr);
     require(buffer, "the device has too little memory");
     return buffer;
@@ -77,12 +81,13 @@ static double seconds(const Call& call, void* library, int repeats) {
 }
 
 static void race(const std::string& name, const Call& call) {
-    constexpr int rounds = 5;
+    if (name.find(wanted) == std::string::npos) return;
+    constexpr int rounds = 9;
     std::array<std::array<double, rounds>, 2> times;
     int repeats[2];
     for (int side : {0, 1}) {
         seconds(call, libraries[side], 1);
-        repeats[side] = std::ceil(0.03 / seconds(call, libraries[side], 1));
+        repeats[side] = std::ceil(0.015 / seconds(call, libraries[side], 1));
     }
     for (int round = 0; round < rounds; round++) {
         for (int side : {0, 1}) times[side][round] = seconds(call, libraries[side], repeats[side]);
@@ -185,7 +190,8 @@ static void routines(size_t scale) {
 }
 
 int main(int count, char** arguments) {
-    require(count == 4, "usage: compare LIBRARY LIBRARY shapes|routines|first");
+    require(count == 4 || count == 5, "usage: compare LIBRARY LIBRARY shapes|routines|first [PART]");
+    if (count == 5) wanted = arguments[4];
     for (int side : {0, 1}) {
         libraries[side] = dlopen(arguments[1 + side], RTLD_NOW | RTLD_LOCAL);
         if (!libraries[side]) require(false, dlerror());
@@ -200,6 +206,7 @@ int main(int count, char** arguments) {
     }
     require(mode == "shapes" || mode == "routines", "name shapes, routines or first");
     mode == "shapes" ? shapes() : routines(is_gpu ? 4 : 1);
+    require(!ratios.empty(), "no case has that in its name");
     double logarithms = 0;
     for (double ratio : ratios) logarithms += std::log(ratio);
     std::printf("geometric mean %.2f, least %.2f\n", std::exp(logarithms / ratios.size()), *std::min_element(ratios.begin(), ratios.end()));

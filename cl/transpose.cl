@@ -3,7 +3,8 @@
 // Separating even from odd elements log2(WIDTH) times is a transposition.
 INLINE void transpose(Lanes square[WIDTH]) {
 #if WIDTH > 1
-    UNROLL for (int done = 1; done < WIDTH; done *= 2) {
+    // Unrolled, LLVM takes a second to fuse the steps, each time that PoCL makes machine code.
+    ROLLED for (int done = 1; done < WIDTH; done *= 2) {
         Lanes next[WIDTH];
         UNROLL for (int i = 0; i < WIDTH / 2; i++) {
             next[i] = (Lanes)(EVEN_NUMBERS(square[2 * i]), EVEN_NUMBERS(square[2 * i + 1]));

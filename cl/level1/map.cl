@@ -112,48 +112,26 @@ INLINE void apply(const Rule* rule, global input_t* x, global input_t* y, global
 }
 
 #if WORK_ITEMS == 1
-
-// A CPU does not foresee the WIDTH runs of memory that a square crosses.
-#if defined(__x86_64__) || defined(__aarch64__)
-#define EXPECT_MORE_AFTER(p) __builtin_prefetch((const void*)((size_t)(p) + 128), 0, 2)
-#else
-#define EXPECT_MORE_AFTER(p)
-#endif
-
-// The rows of the square at `p`, in an operand whose rows or columns have their elements side by side.
-static __attribute__((noinline)) void fetch_square(Lanes* rows, const global input_t* p, long row_stride,
-                                                   long column_stride) {
-    long stride = column_stride == 1 ? row_stride : column_stride;
-    Lanes square[WIDTH];
-    UNROLL for (int w = 0; w < WIDTH; w++) {
-        square[w] = load_input_lanes(p + w * stride);
-        EXPECT_MORE_AFTER(p + w * stride);
-    }
-    if (column_stride != 1) transpose(square);
-    UNROLL for (int w = 0; w < WIDTH; w++) rows[w] = square[w];
-}
-
-// Applies a rule that writes z to the WIDTH x WIDTH squares that make up a tile. Gathering a row of a
-// transposed operand would take a cache line for each element.
-INLINE void apply_to_squares(const Rule* rule, Tile tile, const global input_t* x, Layout x_layout,
-                             const global input_t* y, Layout y_layout, global output_t* z, Layout z_layout) {
-    Lanes xs[WIDTH], ys[WIDTH];
-    ROLLED for (int w = 0; w < WIDTH; w++) xs[w] = ys[w] = 0;
-    for (long row = tile.top; row < tile.bottom; row += WIDTH) {
-        ROLLED for (long column = tile.left; column < tile.right; column += WIDTH) {
-#define FETCH(rows, p, layout) \
-    fetch_square(rows, p + position(layout, tile.matrix, row, column), ROW_STRIDE(layout), COLUMN_STRIDE(layout))
-            if (rule->reads_x) FETCH(xs, x, x_layout);
-            if (rule->reads_y) FETCH(ys, y, y_layout);
-            global output_t* to = z + position(z_layout, tile.matrix, row, column);
-            ROLLED for (int w = 0; w < WIDTH; w++, to += ROW_STRIDE(z_layout)) {
-                store_output_lanes(to, ready_to_store(combined(rule, xs[w], ys[w])));
-                EXPECT_MORE_AFTER(to);
+// Applies a rule that writes z, whose rows are wide, to a tile. As a call, it compiles sooner.
+static __attribute__((noinline)) void apply_in_squares(Rule rule, Tile tile,
+                                                       const global input_t* x, long2 x_strides,
+                                                       const global input_t* y, long2 y_strides,
+                                                       global output_t* z, long z_stride) {
+    Unpacked xs[WIDTH], ys[WIDTH];
+    ROLLED for (int i = 0; i < WIDTH; i++) xs[i].lanes = ys[i].lanes = 0;
+    ROLLED for (long row = tile.top; row < tile.bottom; row += WIDTH) {
+        ROLLED for (long at = tile.left; at < tile.right; at += WIDTH) {
+            int height = pack_length(row, tile.bottom), width = pack_length(at, tile.right);
+#define FETCH(rows, p, strides) fetch_square(rows, p + row * strides.s0 + at * strides.s1, strides.s0, strides.s1, height, width)
+            if (rule.reads_x) FETCH(xs, x, x_strides);
+            if (rule.reads_y) FETCH(ys, y, y_strides);
+            ROLLED for (int i = 0; i < height; i++) {
+                Lanes result = ready_to_store(combined(&rule, xs[i].lanes, ys[i].lanes));
+                put_square_row(z + (row + i) * z_stride + at, width, result);
             }
         }
     }
 }
-
 #endif
 
 KERNEL(WORK_ITEMS) ENTRY(long4 size, long4 tiling, int operation, int flags,
@@ -181,25 +159,29 @@ KERNEL(WORK_ITEMS) ENTRY(long4 size, long4 tiling, int operation, int flags,
     }
 #endif
 
+#if WORK_ITEMS == 1
+    if (flags & SQUARES) {
+        for (long index = get_group_id(0); index < tile_count(size, tiling); index += get_num_groups(0)) {
+            Tile tile = tile_at(index, size, tiling);
+            apply_in_squares(rule, tile, x + position(x_layout, tile.matrix, 0, 0), x_layout.hi,
+                             y + position(y_layout, tile.matrix, 0, 0), y_layout.hi,
+                             z + position(z_layout, tile.matrix, 0, 0), ROW_STRIDE(z_layout));
+        }
+        return;
+    }
+#endif
+
     const int all_wide = WIDE_X | WIDE_Y | WIDE_Z;
     Team team = team_of(size.s3);
     int step = team.size * WIDTH;
     long4 strides = (long4)(COLUMN_STRIDE(x_layout), COLUMN_STRIDE(y_layout), COLUMN_STRIDE(z_layout), 0);
     for (long index = get_group_id(0); index < tile_count(size, tiling); index += get_num_groups(0)) {
-        Tile tile = tile_at(index, size, tiling), squares = tile;
-        squares.bottom = tile.top;
-#if WORK_ITEMS == 1
-        if (flags & SQUARES) {
-            squares.bottom = tile.bottom - (tile.bottom - tile.top) % WIDTH;
-            squares.right = tile.right - (tile.right - tile.left) % WIDTH;
-            apply_to_squares(&rule, squares, x, x_layout, y, y_layout, z, z_layout);
-        }
-#endif
+        Tile tile = tile_at(index, size, tiling);
         for (long row = tile.top + team.index; row < tile.bottom; row += team.count) {
             global input_t* x_row = x + position(x_layout, tile.matrix, row, 0);
             global input_t* y_row = y + position(y_layout, tile.matrix, row, 0);
             global output_t* z_row = z + position(z_layout, tile.matrix, row, 0);
-            long at = (WORK_ITEMS == 1 && row < squares.bottom ? squares.right : tile.left) + team.member * WIDTH;
+            long at = tile.left + team.member * WIDTH;
             if ((flags & all_wide) == all_wide) {
                 ROLLED for (; has_full_depth(at, step, tile.right); at += DEPTH * step) {
                     apply(&rule, x_row + at, y_row + at, z_row + at, strides, all_wide, DEPTH, step, WIDTH);

@@ -72,7 +72,7 @@ impl Map {
 pub(super) fn source(shape: Shape) -> Source {
     let mut source = shape.source("map");
     if shape.is_serial() {
-        source.transposition();
+        source.transposition().piece(pieces::LEVEL1_SQUARES);
     }
     source
         .flag("CONVERTS", shape.input != shape.output)
@@ -111,6 +111,7 @@ impl Planner<'_> {
             && crossing.is_some()
             && map.operation.writes_z()
             && wide_z
+            && z.layout.shape[1..].iter().all(|&size| size >= 2 * shape.width)
             && [x, y].iter().all(|input| input.layout.strides[1..].contains(&1));
         let walk = match squares {
             true => Walk::of_squares(shape, z.layout.shape),

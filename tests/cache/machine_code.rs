@@ -193,6 +193,9 @@ fn a_cache_is_warm_only_with_the_machine_code_that_can_be_made() {
     assert_eq!(gpu.job("check").env("MOCK_CUDA_FAULTS", "hidden").run().result, json!([[], []]));
     assert!(gpu.calls().is_empty());
 
+    let hindered = gpu.job("warm").env("MOCK_CUDA_FAULTS", "no-memory").checked();
+    assert!(hindered.warnings.contains("only as PTX"), "{hindered:?}");
+
     // The counts are taken before the context is dropped.
     let warmed = gpu.job("1 warm").env("MOCK_CUDA_FAULTS", "slow").checked();
     assert_eq!(warmed.count("written"), warmed.count("loaded") + 1);

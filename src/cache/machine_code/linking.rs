@@ -1,8 +1,8 @@
 //! Making and storing machine code, and the verdict on the driver.
 
 use std::fmt::Display;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use super::check;
 use super::input::Input;
@@ -25,8 +25,8 @@ pub struct Linking {
     verdict_key: Key,
     /// For when the verdict cannot be stored.
     is_refused: AtomicBool,
-    /// Set by a failure that a later process may not meet.
-    has_given_up: AtomicBool,
+    /// A failure that ends this context's attempts, and that a later process may not meet.
+    pub obstacle: OnceLock<String>,
 }
 
 enum Failure {
@@ -49,8 +49,8 @@ impl From<CudaError> for Failure {
 impl Linking {
     pub fn new(queue: Arc<Queue>, store: Arc<Store>, uuid: Uuid) -> Self {
         let verdict_key = store.key(check::NAME, check::SOURCE, "", "");
-        let [is_refused, has_given_up] = Default::default();
-        Self { queue, store, uuid, verdict_key, is_refused, has_given_up }
+        let (is_refused, obstacle) = Default::default();
+        Self { queue, store, uuid, verdict_key, is_refused, obstacle }
     }
 
     /// Whether the driver takes machine code, if that is known.
@@ -69,7 +69,7 @@ impl Linking {
     }
 
     pub fn may_link(&self) -> bool {
-        self.store.is_writable() && !self.has_given_up.load(Relaxed)
+        self.store.is_writable() && self.obstacle.get().is_none()
     }
 
     /// A CUDA context exists only during this call. After a failure, some jobs are not taken.
@@ -87,8 +87,8 @@ impl Linking {
             Ok(()) => {}
             Err(Failure::Lasting(reason)) => self.refuse_driver(&reason),
             Err(Failure::Passing(reason)) => {
-                self.has_given_up.store(true, Relaxed);
                 log::info!("not making machine code: {reason}");
+                let _ = self.obstacle.set(reason);
             }
         }
     }

@@ -79,6 +79,9 @@ impl MachineCode {
     /// Makes all that was put off, however long that takes.
     pub fn finish(&self) {
         self.thread.finish();
+        if let Some(reason) = self.linking.obstacle.get() {
+            log::warn!("some programs are stored only as PTX, which loads slowly: {reason}");
+        }
     }
 
     /// Makes what there is time for. A later process makes the rest.

@@ -141,14 +141,15 @@ impl Builder {
     ) -> Result<Result<Built, store::Miss>> {
         let loaded = store.load_binary(key, |binary| {
             let load_elf = |elf: &[u8]| self.load(recipe, elf, true);
-            let linked =
+            let assembled =
                 self.machine_code.as_ref().and_then(|it| it.load(key, recipe, binary, load_elf));
-            linked.map_or_else(|| self.load(recipe, binary, false), Ok).map_err(|error| match error
-            {
-                // The entry is not at fault, and the compiler would need more memory still.
-                Error::TooLarge { .. } => Unusable::Fatal(error),
-                _ if is_shortage(&error) => Unusable::ForNow,
-                _ => Unusable::Rejected(error.to_string()),
+            assembled.map_or_else(|| self.load(recipe, binary, false), Ok).map_err(|error| {
+                match error {
+                    // The entry is not at fault, and the compiler would need more memory still.
+                    Error::TooLarge { .. } => Unusable::Fatal(error),
+                    _ if is_shortage(&error) => Unusable::ForNow,
+                    _ => Unusable::Rejected(error.to_string()),
+                }
             })
         })?;
         self.disk_hits.fetch_add(loaded.is_ok().into(), Relaxed);

@@ -6,7 +6,6 @@
 
 mod backlog;
 mod buffer;
-mod cuda;
 mod devices;
 mod foreign;
 mod lend;
@@ -15,17 +14,18 @@ mod pinned;
 mod pocl;
 mod process_state;
 mod program;
+mod ptx_assembler;
 mod queue;
 mod rectangle;
 mod write_only;
 
 pub use buffer::Buffer;
-pub use cuda::{CudaDevice, CudaError, Linker, Uuid};
 pub use devices::{DeviceHandle, devices, devices_before_pocl};
 pub use lend::{Loan, host_layout};
 pub use pinned::{Pinned, Workspace};
 pub use process_state::{allow_division_by_zero_in_kernels, before_exit, starting_driver};
 pub use program::{COMPILER_STACK, Kernel, Program};
+pub use ptx_assembler::PtxAssembler;
 pub use queue::{Event, Queue};
 pub use rectangle::Rectangle;
 

@@ -1,4 +1,4 @@
-//! NVIDIA's machine code. The shim makes a processor pose as that GPU, and `cuda.c` is its linker.
+//! NVIDIA's machine code. The shim makes a processor pose as that GPU, with a mock assembler.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -10,11 +10,13 @@ use kilnblas::{Context, ElementType, ProgramSource};
 use serde_json::{Value, json};
 
 use crate::jobs::{multiply, put, putter, queue_put, summary, tree};
-use crate::support::{Job, Report, Sandbox};
+use crate::support::{Job, Report, Sandbox, shim};
 
-fn await_link() {
-    let log = env::var_os("MOCK_CUDA_LOG").unwrap();
-    while !fs::read_to_string(&log).unwrap_or_default().contains("link") {
+const LIBRARY: &str = "libnvidia-ptxjitcompiler.so.1";
+
+fn await_assembler() {
+    let log = env::var_os("MOCK_PTX_LOG").unwrap();
+    while fs::read(&log).unwrap_or_default().is_empty() {
         thread::sleep(Duration::from_millis(1));
     }
 }
@@ -27,8 +29,8 @@ fn perform(job: &str) -> Value {
         match word {
             "static" => KEPT.set(ctx.clone()).unwrap(),
             "multiply" => multiply(&ctx),
-            "open-gate" => fs::write(env::var_os("MOCK_CUDA_GATE").unwrap(), "").unwrap(),
-            "await-link" => await_link(),
+            "open-gate" => fs::write(env::var_os("MOCK_PTX_GATE").unwrap(), "").unwrap(),
+            "await-assembler" => await_assembler(),
             "warm" => ctx.warm(&["axpy"], &[ElementType::F32], drop).unwrap(),
             "check" => {
                 let missing = |routines: &[&str], own: &[ProgramSource]| {
@@ -36,8 +38,8 @@ fn perform(job: &str) -> Value {
                 };
                 return json!([missing(&[], &[putter(1)]), missing(&["axpy"], &[])]);
             }
-            "unlinkable" => {
-                let text = "kernel void unlinkable(global float* x) { *x = 7; }";
+            "unwelcome" => {
+                let text = "kernel void unwelcome(global float* x) { *x = 7; }";
                 let program = ctx.program(&ProgramSource::new(word, text, "").unwrap()).unwrap();
                 assert_eq!(
                     queue_put(&ctx, &program.kernel(word).unwrap()).to_vec().unwrap(),
@@ -55,8 +57,8 @@ struct Nvidia(Sandbox);
 impl Nvidia {
     fn new() -> Self {
         let sandbox = Sandbox::new(perform);
-        fs::write(sandbox.path("cuda.c"), include_str!("../support/cuda.c")).unwrap();
-        let arguments = "-shared -fPIC cuda.c -o libcuda.so.1".split(' ');
+        fs::write(sandbox.path("mock.c"), include_str!("../support/ptx_assembler.c")).unwrap();
+        let arguments = ["-shared", "-fPIC", "mock.c", "-o", LIBRARY];
         let status = Command::new("cc").args(arguments).current_dir(sandbox.path("")).status();
         assert!(status.unwrap().success());
         Self(sandbox)
@@ -67,14 +69,28 @@ impl Nvidia {
         let libraries = [self.0.path("")].into_iter().chain(env::split_paths(&inherited));
         let job = self.0.job(name).faults("nvidia").env("KILNBLAS_DEVICE", "cpu");
         let job = job.env("LD_LIBRARY_PATH", env::join_paths(libraries).unwrap());
-        job.env("MOCK_CUDA_LOG", self.0.path("cuda.log"))
+        job.env("MOCK_PTX_LOG", self.0.path("assembler.log"))
     }
 
-    /// The calls since the last time.
-    fn calls(&self) -> Vec<String> {
-        let log = fs::read_to_string(self.0.path("cuda.log")).unwrap_or_default();
-        fs::write(self.0.path("cuda.log"), "").unwrap();
-        log.lines().map(String::from).collect()
+    /// Runs a job while the library has none of its functions.
+    fn without_assembler(&self, name: &str) -> Report {
+        let (library, aside) = (self.0.path(LIBRARY), self.0.path("aside"));
+        fs::rename(&library, &aside).unwrap();
+        fs::copy(shim::library(), &library).unwrap();
+        let report = self.job(name).run();
+        fs::rename(&aside, &library).unwrap();
+        report
+    }
+
+    /// How many programs the assembler has been given since the last time.
+    fn attempts(&self) -> usize {
+        let log = fs::read_to_string(self.0.path("assembler.log")).unwrap_or_default();
+        fs::write(self.0.path("assembler.log"), "").unwrap();
+        assert!(
+            log.lines().all(|line| line == "--reserve-null-pointer --gpu-name=sm_90a"),
+            "{log}"
+        );
+        log.lines().count()
     }
 
     fn machine_code(&self) -> Vec<PathBuf> {
@@ -92,18 +108,18 @@ fn given(report: &Report) -> [u64; 3] {
 #[test]
 fn machine_code_is_made_after_the_first_result_and_serves_the_next_process() {
     let gpu = Nvidia::new();
-    let first = gpu.job("1 2 open-gate").env("MOCK_CUDA_GATE", gpu.0.path("gate")).checked();
+    let first = gpu.job("1 2 open-gate").env("MOCK_PTX_GATE", gpu.0.path("gate")).checked();
     assert_eq!(given(&first), [2, 3, 1]);
-    assert_eq!(gpu.calls(), ["context", "link", "link", "link", "release"]);
+    assert_eq!(gpu.attempts(), 3);
 
     let second = gpu.job("1 2").checked();
     assert!(given(&second) == [0, 2, 0] && second.driver["programs_from_binary"] == 2);
     let turned_off = gpu.job("1 2 3").env("KILNBLAS_VENDOR_KERNELS", "off").checked();
-    assert!(given(&turned_off) == [1, 0, 0] && gpu.calls().is_empty());
+    assert!(given(&turned_off) == [1, 0, 0] && gpu.attempts() == 0);
 
     // What has only PTX gains machine code, and the driver is not checked again.
     assert_eq!(given(&gpu.job("3").checked()), [0, 1, 0]);
-    assert_eq!(gpu.calls(), ["context", "link", "release"]);
+    assert_eq!(gpu.attempts(), 1);
     let entries = gpu.0.disk().entries().unwrap();
     assert!(entries.len() == 4 && entries.iter().all(|entry| !entry.has_source));
     assert_eq!(gpu.machine_code().len(), 3);
@@ -112,11 +128,11 @@ fn machine_code_is_made_after_the_first_result_and_serves_the_next_process() {
 }
 
 #[test]
-fn an_exit_waits_for_the_linker_whether_or_not_it_has_begun() {
+fn an_exit_waits_for_the_assembler_whether_or_not_it_has_begun() {
     let gpu = Nvidia::new();
-    for (value, ending) in [(1, " await-link"), (2, "")] {
-        gpu.job(&format!("static {value}{ending}")).env("MOCK_CUDA_FAULTS", "slow").run();
-        assert_eq!(gpu.calls().last().unwrap(), "release");
+    for (value, ending) in [(1, " await-assembler"), (2, "")] {
+        gpu.job(&format!("static {value}{ending}")).env("MOCK_PTX_FAULTS", "slow").run();
+        assert_ne!(gpu.attempts(), 0);
         assert_eq!(gpu.machine_code().len(), value);
     }
 }
@@ -156,32 +172,31 @@ fn a_driver_that_refuses_machine_code_or_runs_it_wrongly_is_tried_once() {
             |job| gpu.job(job).faults(faults).env("KILNBLAS_SHIPPED_CACHES", &shipped).checked();
         let first = run("1 2");
         assert!(given(&first)[1] == 1 && gpu.machine_code().is_empty(), "{first:?}");
-        gpu.calls();
-        assert!(given(&run("1 2 3")) == [1, 0, 0] && gpu.calls().is_empty(), "{faults}");
+        gpu.attempts();
+        assert!(given(&run("1 2 3")) == [1, 0, 0] && gpu.attempts() == 0, "{faults}");
         gpu.0.disk().clear().unwrap();
     }
 }
 
 #[test]
-fn a_program_that_cannot_be_linked_is_tried_once_and_a_shortage_is_not_remembered() {
+fn a_program_that_cannot_be_assembled_is_tried_once_and_a_shortage_is_not_remembered() {
     let gpu = Nvidia::new();
-    for (fault, calls) in [("hidden", &[][..]), ("no-memory", &["context"])] {
-        gpu.job("unlinkable 1").env("MOCK_CUDA_FAULTS", fault).checked();
-        assert!(gpu.calls() == calls && gpu.machine_code().is_empty());
-    }
-    assert_eq!(given(&gpu.job("unlinkable 1").checked()), [0, 2, 1]);
-    gpu.calls();
-    assert!(given(&gpu.job("unlinkable 1").checked()) == [0, 1, 0] && gpu.calls().is_empty());
+    assert_eq!(gpu.without_assembler("unwelcome 1").warnings, "");
+    gpu.job("unwelcome 1").env("MOCK_PTX_FAULTS", "no-memory").checked();
+    assert!(gpu.attempts() == 1 && gpu.machine_code().is_empty());
+    assert_eq!(given(&gpu.job("unwelcome 1").checked()), [0, 2, 1]);
+    gpu.attempts();
+    assert!(given(&gpu.job("unwelcome 1").checked()) == [0, 1, 0] && gpu.attempts() == 0);
 }
 
 #[test]
-fn nothing_is_linked_that_could_not_be_stored() {
+fn nothing_is_assembled_that_could_not_be_stored() {
     let gpu = Nvidia::new();
     gpu.job("1").env("KILNBLAS_VENDOR_KERNELS", "off").checked();
     gpu.job("1").env("KILNBLAS_DISK_CACHE", "read-only").builds_nothing();
-    let unusable = gpu.job("1").env("KILNBLAS_CACHE_DIR", gpu.0.path("cuda.c/cache"));
+    let unusable = gpu.job("1").env("KILNBLAS_CACHE_DIR", gpu.0.path("mock.c/cache"));
     unusable.env("KILNBLAS_SHIPPED_CACHES", gpu.0.cache()).builds_nothing();
-    assert!(gpu.calls().is_empty());
+    assert!(gpu.attempts() == 0);
 }
 
 #[test]
@@ -190,23 +205,23 @@ fn a_cache_is_warm_only_with_the_machine_code_that_can_be_made() {
     gpu.job("1 warm").env("KILNBLAS_VENDOR_KERNELS", "off").checked();
     let missing = gpu.job("check").run().result;
     assert!(missing[0] == json!(["put1"]) && missing[1][0].is_string(), "{missing}");
-    assert_eq!(gpu.job("check").env("MOCK_CUDA_FAULTS", "hidden").run().result, json!([[], []]));
-    assert!(gpu.calls().is_empty());
+    assert_eq!(gpu.without_assembler("check").result, json!([[], []]));
+    assert!(gpu.attempts() == 0);
 
-    let hindered = gpu.job("warm").env("MOCK_CUDA_FAULTS", "no-memory").checked();
+    let hindered = gpu.job("warm").env("MOCK_PTX_FAULTS", "no-memory").checked();
     assert!(hindered.warnings.contains("only as PTX"), "{hindered:?}");
 
     // The counts are taken before the context is dropped.
-    let warmed = gpu.job("1 warm").env("MOCK_CUDA_FAULTS", "slow").checked();
+    let warmed = gpu.job("1 warm").env("MOCK_PTX_FAULTS", "slow").checked();
     assert_eq!(warmed.count("written"), warmed.count("loaded") + 1);
     assert_eq!(gpu.job("check").run().result, json!([[], []]));
 }
 
 /// Other devices have none, and must get by with what they have.
 #[test]
-fn the_real_linker_serves_a_real_nvidia_gpu() {
+fn the_real_assembler_serves_a_real_nvidia_gpu() {
     let sandbox = Sandbox::new(perform);
-    let run = || sandbox.job("multiply 1").faults("real-cuda").checked();
+    let run = || sandbox.job("multiply 1").faults("real-assembler").checked();
     let (first, second) = (run(), run());
     let is_nvidia = Context::builder().chosen_device().unwrap().platform.contains("NVIDIA");
     assert_eq!(given(&second), [0, u64::from(is_nvidia) * first.count("built"), 0]);

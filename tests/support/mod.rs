@@ -101,7 +101,7 @@ impl Job<'_> {
     /// `wrong-kernel`, `crashing-kernel` and `hanging-build` strike the kernels whose names contain
     /// `SHIM_FAULTY_KERNELS`.
     ///
-    /// No machine code is made except with `real-cuda`, or with `nvidia`, which makes the device pose
+    /// No machine code is made except with `real-assembler`, or with `nvidia`, which makes the device pose
     /// as that vendor's and may come with `refused-machine-code` or `wrong-driver-check`.
     /// `no-pocl` hides PoCL's name, and `paired-builds` holds a build back until another has begun.
     pub fn faults(self, names: &str) -> Self {

@@ -31,10 +31,10 @@ enum {
     PROGRAM_BINARIES = 0x1166, INVALID_WORK_GROUP_SIZE = -54, DEVICE_TYPE = 0x1000, TYPE_GPU = 4,
     DEVICE_WORK_GROUP = 0x1004, DEVICE_LOCAL_MEMORY = 0x1023, KERNEL_NAME = 0x1190,
     KERNEL_WORK_GROUP = 0x11B0, KERNEL_LOCAL_MEMORY = 0x11B2, SMALL_GPU_LOCAL_MEMORY = 32768,
-    DEVICE_UUID = 0x106A,
+    VENDOR_ID = 0x1001, COMPUTE_CAPABILITY_MAJOR = 0x4000,
 };
 
-// What the driver's binaries start with while it poses as NVIDIA's. cuda.c has the other.
+// What the driver's binaries start with while it poses as NVIDIA's. ptx_assembler.c has the other.
 static const char MOCK_PTX[] = "//mockPTX";
 enum { MOCK_PREFIX = sizeof MOCK_PTX - 1 };
 
@@ -336,14 +336,14 @@ void* clCreateProgramWithBinary(PARAMETERS) {
     const unsigned char* binary = *(const unsigned char**)a4;
     size_t size = *(const size_t*)a3;
     int is_elf = size > 4 && !memcmp(binary, "\177ELF", 4);
-    int is_linked = is_elf && (fault("nvidia") || fault("real-cuda"));
-    programs_from_machine_code += is_linked;
-    if (is_linked && fault("refused-machine-code")) return refused(a6, INVALID_BINARY);
+    int is_assembled = is_elf && (fault("nvidia") || fault("real-assembler"));
+    programs_from_machine_code += is_assembled;
+    if (is_assembled && fault("refused-machine-code")) return refused(a6, INVALID_BINARY);
     if (fault("nvidia")) {
         binary += MOCK_PREFIX, size -= MOCK_PREFIX;
         a3 = (word)&size, a4 = (word)&binary;
     }
-    int is_made_here = (is_linked && fault("real-cuda")) || is_retargeted(binary, size);
+    int is_made_here = (is_assembled && fault("real-assembler")) || is_retargeted(binary, size);
     unknown_binaries += !in_ledger(binary, size, 0) && !is_made_here;
     if (fault("rejected-binary")) return refused(a6, INVALID_BINARY);
     return created(FORWARD(void*));
@@ -418,9 +418,13 @@ int clGetDeviceInfo(word device, unsigned property, size_t size, void* value, si
     if (property == DEVICE_NAME && name) return answer(name, size, value, length);
     if (fault("nvidia")) {
         if (property == DEVICE_EXTENSIONS) return answer("cl_nv_device_attribute_query", size, value, length);
-        if (property == DEVICE_UUID) return answer("the shim's GPU.", size, value, length);
+        if (property == VENDOR_ID || property == COMPUTE_CAPABILITY_MAJOR) {
+            if (length) *length = sizeof(uint32_t);
+            if (value) *(uint32_t*)value = property == VENDOR_ID ? 0x10DE : 9;
+            return 0;
+        }
     }
-    if (property == DEVICE_UUID && !fault("real-cuda")) return INVALID_VALUE;
+    if (property == VENDOR_ID && !fault("real-assembler")) return INVALID_VALUE;
     int renew = property == DRIVER_VERSION && fault("other-driver");
     int status = describe(__func__, renew, device, property, size, value, length);
     if (status || !value) return status;

@@ -18,14 +18,17 @@ pub fn is_right(queue: &Queue, program: &Program) -> Result<bool> {
     let queue = queue.sibling()?;
     let mut results = [0_u32; GRID[0] * GRID[1]];
     let (mut kernel, output) = (program.kernel(NAME)?, queue.allocate(size_of_val(&results))?);
-    queue.clear(&output)?;
+    // This waits, so a device that has already failed is not held against the machine code.
+    queue.write(&output, 0, bytemuck::cast_slice(&results))?;
     kernel.set_buffer(0, &output)?;
     kernel.set_local_memory(1, GROUP * size_of::<u32>())?;
     kernel.set_value(2, bytemuck::bytes_of(&TERMS))?;
     queue.launch(&kernel, &GRID, Some(&[GROUP, 1]))?;
-    queue.read(&output, 0, bytemuck::cast_slice_mut(&mut results))?;
-    Ok(results.into_iter().enumerate().all(|(index, result)| {
-        let [mirrored, beside] = [index ^ (GROUP - 1), index ^ 1].map(|it| it as u32);
-        result == mirrored * PRIMES[index % 4] + (beside + TERMS[0]) * 1000 / TERMS[3]
-    }))
+    // NVIDIA reports a kernel that faults as a lack of resources.
+    let has_run = queue.read(&output, 0, bytemuck::cast_slice_mut(&mut results)).is_ok();
+    Ok(has_run
+        && results.into_iter().enumerate().all(|(index, result)| {
+            let [mirrored, beside] = [index ^ (GROUP - 1), index ^ 1].map(|it| it as u32);
+            result == mirrored * PRIMES[index % 4] + (beside + TERMS[0]) * 1000 / TERMS[3]
+        }))
 }

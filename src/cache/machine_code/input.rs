@@ -1,4 +1,4 @@
-//! Which programs the linker compiles as OpenCL would.
+//! Which programs the assembler treats as OpenCL would.
 
 /// How the options begin that have had all their effect once there is PTX.
 const FRONT_END_OPTIONS: [&str; 15] = [
@@ -27,9 +27,10 @@ pub fn is_ptx(binary: &[u8]) -> bool {
     binary.starts_with(b"//")
 }
 
-/// What the linker must know besides the PTX.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// What goes into machine code besides the PTX.
+#[derive(Default)]
 pub struct Input {
+    pub options: String,
     pub registers: Option<u32>,
 }
 
@@ -37,7 +38,7 @@ impl Input {
     /// There is none for a program that is to stay PTX.
     pub fn of(binary: &[u8], options: &str) -> Option<Self> {
         let ptx = String::from_utf8_lossy(is_ptx(binary).then_some(binary)?);
-        let mut input = Self::default();
+        let mut input = Self { options: options.into(), registers: None };
         for option in options.split_whitespace().filter(|word| word.starts_with('-')) {
             match option.strip_prefix("-cl-nv-maxrregcount=") {
                 Some(count) => input.registers = Some(count.parse().ok()?),
@@ -53,7 +54,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_what_the_linker_can_be_told_is_linked() {
+    fn only_what_the_assembler_can_be_told_is_assembled() {
         let registers =
             |ptx: &str, options| Input::of(ptx.as_bytes(), options).map(|it| it.registers);
         assert_eq!(registers("//\n.entry k()", "-w -D N=3 -cl-mad-enable"), Some(None));

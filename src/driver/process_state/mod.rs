@@ -19,7 +19,7 @@ mod variables;
 #[cfg(target_os = "linux")]
 pub use exit::before_exit;
 
-/// Only NVIDIA's linker needs it, which runs only on Linux.
+/// Only NVIDIA's assembler needs it, which runs only on Linux.
 #[cfg(not(target_os = "linux"))]
 pub fn before_exit(_: extern "C" fn()) {}
 

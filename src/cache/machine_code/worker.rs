@@ -4,28 +4,28 @@
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, Once, PoisonError, Weak};
 use std::time::{Duration, Instant};
-use std::{iter, process, thread};
+use std::{process, thread};
 
-use super::linking::{Job, Linking};
+use super::assembly::{Assembly, Job};
 use crate::cache::lock;
-use crate::driver::{COMPILER_STACK, before_exit, starting_driver};
+use crate::driver::{COMPILER_STACK, PtxAssembler, before_exit, starting_driver};
 
-/// Making a CUDA context holds up OpenCL's calls, so it waits until no job has come for this long.
+/// The work shares the driver with the first result, so it waits until no job has come for this long.
 const QUIET: Duration = Duration::from_secs(1);
-/// For how long an exit or a drop lets more links begin.
+/// For how long an exit or a drop lets more jobs begin.
 const GRACE: Duration = Duration::from_secs(2);
 /// The thread may need a lock that the exiting one holds.
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
 
 /// Those that an exit waits for.
-static STARTED: Mutex<Vec<Weak<LinkerThread>>> = Mutex::new(Vec::new());
+static STARTED: Mutex<Vec<Weak<Worker>>> = Mutex::new(Vec::new());
 
-/// The thread lasts while there are jobs.
-pub struct LinkerThread {
-    /// It is held only during a run, so that waiting for the thread frees the queue.
-    linking: Weak<Linking>,
+/// Its thread lasts while there are jobs.
+pub struct Worker {
+    /// It is held only during a job, so that waiting for the thread frees the queue.
+    assembly: Weak<Assembly>,
     /// A forked child has the state, but not the thread.
     process: u32,
     state: Mutex<State>,
@@ -35,17 +35,18 @@ pub struct LinkerThread {
 struct State {
     jobs: VecDeque<Job>,
     is_running: bool,
+    /// No job begins before this, unless there is an end.
     begin: Instant,
-    /// No link begins after this.
+    /// No job begins after this.
     end: Option<Instant>,
 }
 
-impl LinkerThread {
-    pub fn new(linking: &Arc<Linking>) -> Arc<Self> {
+impl Worker {
+    pub fn new(assembly: &Arc<Assembly>) -> Arc<Self> {
         let state =
             State { jobs: VecDeque::new(), is_running: false, begin: Instant::now(), end: None };
         Arc::new(Self {
-            linking: Arc::downgrade(linking),
+            assembly: Arc::downgrade(assembly),
             process: process::id(),
             state: Mutex::new(state),
             changed: Condvar::new(),
@@ -57,46 +58,41 @@ impl LinkerThread {
         state.jobs.push_back(job);
         state.begin = Instant::now() + QUIET;
         if !state.is_running {
-            hold_up_exit();
+            before_exit(wind_up_all);
             let mut started = lock(&STARTED);
             started.retain(|it| it.strong_count() > 0 && it.as_ptr() != Arc::as_ptr(self));
             started.push(Arc::downgrade(self));
-            let builder = thread::Builder::new().name("kilnblas-link".into());
+            let builder = thread::Builder::new().name("kilnblas-ptx".into());
             let (builder, this) = (builder.stack_size(COMPILER_STACK), self.clone());
             state.is_running = starting_driver(|| builder.spawn(move || this.serve())).is_ok();
         }
     }
 
     fn serve(&self) {
-        while let Some(linking) = self.await_jobs() {
-            let jobs = iter::from_fn(|| self.next_job());
+        static AFTER_LOADING: Once = Once::new();
+        while let Some((job, assembly)) = self.next_job() {
+            let assembler = PtxAssembler::load();
+            // An exit must wait before it destroys that library's globals.
+            AFTER_LOADING.call_once(|| before_exit(wind_up_all));
             // A panic must not leave others waiting for this thread.
-            let _ = catch_unwind(AssertUnwindSafe(|| linking.run(jobs, hold_up_exit)));
+            let _ = catch_unwind(AssertUnwindSafe(|| assembly.run(&job, assembler)));
         }
     }
 
-    /// Ends the thread's turn unless there is work.
-    fn await_jobs(&self) -> Option<Arc<Linking>> {
+    /// Waits until it is time for one. If there is none, the thread counts as ended.
+    fn next_job(&self) -> Option<(Job, Arc<Assembly>)> {
         let mut state = lock(&self.state);
         while let Some(left) = state.begin.checked_duration_since(Instant::now())
             && state.end.is_none()
-            && !state.jobs.is_empty()
         {
             state =
                 self.changed.wait_timeout(state, left).unwrap_or_else(PoisonError::into_inner).0;
         }
-        let linking = (!state.jobs.is_empty()).then(|| self.linking.upgrade()).flatten();
-        state.is_running = linking.is_some();
+        let job = state.jobs.pop_front().filter(|_| state.end.is_none_or(|it| it > Instant::now()));
+        let next = job.and_then(|job| Some((job, self.assembly.upgrade()?)));
+        state.is_running = next.is_some();
         self.changed.notify_all();
-        linking
-    }
-
-    fn next_job(&self) -> Option<Job> {
-        let mut state = lock(&self.state);
-        if state.end.is_some_and(|end| end < Instant::now()) {
-            state.jobs.clear();
-        }
-        state.jobs.pop_front()
+        next
     }
 
     fn woken(&self) -> Option<MutexGuard<'_, State>> {
@@ -118,13 +114,8 @@ impl LinkerThread {
     }
 }
 
-/// It is repeated once CUDA has started, so as to come before that library's own exit handlers.
-fn hold_up_exit() {
-    before_exit(wind_up_all);
-}
-
 extern "C" fn wind_up_all() {
     // In a forked child, the lock's holder may be gone.
     let started = STARTED.try_lock().map(|started| started.clone()).unwrap_or_default();
-    started.iter().filter_map(Weak::upgrade).for_each(|thread| thread.wind_up());
+    started.iter().filter_map(Weak::upgrade).for_each(|worker| worker.wind_up());
 }

@@ -5,8 +5,9 @@ use std::sync::Mutex;
 
 use opencl3::command_queue as cl;
 use opencl3::device::{CL_DEVICE_PARENT_DEVICE, CL_DEVICE_PLATFORM, get_device_data};
+use opencl3::error_codes::DLOPEN_FUNCTION_NOT_AVAILABLE;
 use opencl3::event::{CL_EVENT_CONTEXT, get_event_data};
-use opencl3::memory::{self as mem, get_mem_object_data};
+use opencl3::memory as mem;
 
 use super::buffer::RawBuffer;
 use super::devices::describe;
@@ -15,16 +16,33 @@ use super::{Buffer, Event, Queue, devices, failed};
 use crate::error::{Error, Result};
 
 /// A property of at most eight bytes. A failed query means that the handle is not what it should be.
-fn number(argument: &'static str, answer: Result<Vec<u8>, i32>) -> Result<u64> {
-    match answer {
-        Ok(bytes) if bytes.len() == 4 => Ok(bytemuck::pod_read_unaligned::<u32>(&bytes).into()),
-        Ok(bytes) => Ok(bytemuck::try_pod_read_unaligned(&bytes).unwrap_or(0)),
-        Err(code) => Err(match failed("a query")(code) {
+fn number(argument: &'static str, answer: Result<impl AsRef<[u8]>, i32>) -> Result<u64> {
+    match answer.as_ref().map(AsRef::as_ref) {
+        Ok(bytes) if bytes.len() == 4 => Ok(bytemuck::pod_read_unaligned::<u32>(bytes).into()),
+        Ok(bytes) => Ok(bytemuck::try_pod_read_unaligned(bytes).unwrap_or(0)),
+        Err(&code) => Err(match failed("a query")(code) {
             Error::Driver { name, .. } => {
                 Error::invalid(argument, format!("the driver does not know the handle ({name})"))
             }
             other => other,
         }),
+    }
+}
+
+/// A property of a buffer. opencl3 would allocate, and first ask the driver for the size.
+fn buffer_property(buffer: *mut c_void, name: u32) -> Result<u64> {
+    let runtime = cl3::load_library().as_ref().map_err(|_| Error::NoLoader)?;
+    let (mut bytes, mut length) = ([0_u8; 8], 0);
+    let status = runtime.clGetMemObjectInfo(
+        buffer,
+        name,
+        bytes.len(),
+        bytes.as_mut_ptr().cast(),
+        &mut length,
+    );
+    match status.unwrap_or(DLOPEN_FUNCTION_NOT_AVAILABLE) {
+        0 => number("buffer", Ok(&bytes[..length.min(bytes.len())])),
+        code => number("buffer", Err::<&[u8], _>(code)),
     }
 }
 
@@ -76,7 +94,7 @@ impl Queue {
     ) -> Result<(Buffer, bool)> {
         let check = |holds, otherwise| require(holds, "buffer", otherwise);
         check(!buffer.is_null(), "it is null")?;
-        let property = |name| number("buffer", get_mem_object_data(buffer, name));
+        let property = |name| buffer_property(buffer, name);
         let is_buffer = property(mem::CL_MEM_TYPE)? == u64::from(mem::CL_MEM_OBJECT_BUFFER);
         check(is_buffer, "it is an image or a pipe; copy it into a buffer")?;
         let is_ours = handle(property(mem::CL_MEM_CONTEXT)?) == self.context.0;

@@ -120,7 +120,7 @@ static void shapes() {
 
 // `scale` is 1 for a CPU.
 static void routines(size_t scale) {
-    size_t length = scale * scale << 24, n = 4096 * scale, half = n / 2, k = 63, band = length / 128;
+    size_t length = scale * scale << 24, n = 4096 * scale, half = n / 2, k = 63, band = 1 << 17;
     cl_mem a = random_buffer(2 * length), b = random_buffer(length), c = random_buffer(length);
     const cl_float2 one = {{1, 0}};
     RACE(Sswap, length, X, Y);

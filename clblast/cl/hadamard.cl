@@ -4,12 +4,21 @@ kernel void ENTRY(long n, Number alpha, const global Input* x, long x_offset, lo
                   const global Input* y, long y_offset, long y_step, Number beta,
                   global Output* z, long z_offset, long z_step) {
     x += x_offset, y += y_offset, z += z_offset;
-    Share share = share_of(1, n);
+    Share share = share_of(1, part_length(n));
     for (long index = share.first; index < share.end; index += share.step) {
-        Run run = run_at(index, n);
+        Run run = run_at(index, part_length(n));
         for (long i = run.first; i < run.end; i++) {
-            Number both = product(load_input(x + i * x_step), load_input(y + i * y_step));
-            accumulate(z + i * z_step, equals(alpha, 0) ? (Number)(0) : scaled(alpha, both), beta);
+            Number terms[DEPTH];
+            global Output* to[DEPTH];
+            EACH_PART(part) {
+                long at = in_part(part, i, n);
+                terms[part] = scaled(alpha, product(load_input(x + at * x_step), load_input(y + at * y_step)));
+                to[part] = z + at * z_step;
+            }
+            if (equals(alpha, 0)) {
+                EACH_PART(part) terms[part] = 0;
+            }
+            accumulate(to, terms, beta);
         }
     }
 }

@@ -10,6 +10,8 @@ typedef float2 Pair;
 #endif
 
 #define INLINE static inline __attribute__((always_inline))
+// See runs.cl.
+#define EACH_PART(part) _Pragma("unroll") for (int part = 0; part < DEPTH; part++)
 
 #if COMPLEX
 typedef Pair Number;
@@ -44,7 +46,11 @@ INLINE Number scaled(Number factor, Number x) {
     return COMPLEX && equals(factor, 1) ? x : product(factor, x);
 }
 
-// *p = x + beta *p, which does not read *p if beta is zero.
-INLINE void accumulate(global Output* p, Number x, Number beta) {
-    store_output(p, equals(beta, 0) ? x : x + scaled(beta, load_output(p)));
+// *to[part] = terms[part] + beta *to[part], which reads nothing if beta is zero. All is read before
+// anything is written, so a place may be listed twice with the same term.
+INLINE void accumulate(global Output* to[DEPTH], Number terms[DEPTH], Number beta) {
+    if (!equals(beta, 0)) {
+        EACH_PART(part) terms[part] += scaled(beta, load_output(to[part]));
+    }
+    EACH_PART(part) store_output(to[part], terms[part]);
 }

@@ -1,6 +1,9 @@
 // Shares out lines of equal length, on any grid. They are cut into runs of up to RUN elements.
 // On a CPU a work-item takes one stretch of long runs. On a GPU a run is one element, and
 // neighbouring work-items take neighbouring ones.
+//
+// One load at a time leaves a GPU's memory idle. So a kernel may share out only the first of DEPTH
+// equal parts of each line, and take the same place in the other parts too. On a CPU, DEPTH is 1.
 
 typedef struct {
     long first, end, step;
@@ -11,6 +14,14 @@ typedef struct {
 } Run;
 
 INLINE long runs_in(long length) { return (length + RUN - 1) / RUN; }
+
+INLINE long part_length(long length) { return (length + DEPTH - 1) / DEPTH; }
+
+// The element that corresponds to `i` in another part. Past the line's end, `i` stands in for it.
+INLINE long in_part(int part, long i, long length) {
+    long at = i + part * part_length(length);
+    return part > 0 && at < length ? at : i;
+}
 
 // The indices of this work-item's runs.
 INLINE Share share_of(long lines, long length) {

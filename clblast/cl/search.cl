@@ -28,12 +28,17 @@ kernel void ENTRY(long n, int absolute, int sign, const global Input* x, long x_
     int id = get_local_id(0);
     Best mine = {-INFINITY, NONE};
     for (int i = id; i < partial_count; i += get_local_size(0)) mine = better(mine, partials[i]);
-    Share share = share_of(partial_count == 0, n);
+    Share share = share_of(partial_count == 0, part_length(n));
     for (long index = share.first; index < share.end; index += share.step) {
-        Run run = run_at(index, n);
+        Run run = run_at(index, part_length(n));
         for (long i = run.first; i < run.end; i++) {
-            Best seen = {sign * key_of(load_input(x + x_offset + i * x_step), absolute), i};
-            if (seen.key >= mine.key) mine = better(mine, seen);
+            Real keys[DEPTH], greatest = -INFINITY;
+            EACH_PART(part) {
+                keys[part] = sign * key_of(load_input(x + x_offset + in_part(part, i, n) * x_step), absolute);
+                greatest = keys[part] > greatest ? keys[part] : greatest;
+            }
+            if (greatest < mine.key) continue;
+            EACH_PART(part) mine = better(mine, (Best){keys[part], in_part(part, i, n)});
         }
     }
 #if RUN == 1

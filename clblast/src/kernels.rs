@@ -35,6 +35,28 @@ impl Operation {
         Spec { operation: self, input: element, output: element }
     }
 
+    /// As in `cl/runs.cl`.
+    fn depth(self, context: &Context) -> usize {
+        match self {
+            _ if is_cpu(context) => 1,
+            Self::Search => 8,
+            Self::Hadamard | Self::Combine => 4,
+            Self::Im2col | Self::Col2im => 1,
+        }
+    }
+
+    /// Enough work-groups for `lines` lines of `length` elements.
+    pub fn groups_for(self, context: &Context, lines: usize, length: usize) -> usize {
+        let places = lines.saturating_mul(length.div_ceil(self.depth(context)));
+        let units = context.device().compute_units;
+        match self {
+            _ if is_cpu(context) => places.div_ceil(CPU_SHARE).min(16 * units),
+            // Each leaves a result to merge. These make whole waves, if a unit holds 3, 4, 6 or 8.
+            Self::Search => places.div_ceil(LARGEST_GROUP).min(24 * units),
+            _ => places.div_ceil(LARGEST_GROUP).min(1 << 20),
+        }
+    }
+
     fn name_and_source(self) -> (&'static str, &'static str) {
         match self {
             Self::Hadamard => ("hadamard", include_str!("../cl/hadamard.cl")),
@@ -67,6 +89,7 @@ impl Spec {
         let name = format!("clblast_{name}_{input}_{output}");
         let constants = [
             ("RUN", run_length(context)),
+            ("DEPTH", operation.depth(context)),
             ("LARGEST_GROUP", LARGEST_GROUP),
             ("DOUBLE", matches!(input, ElementType::F64 | ElementType::C64).into()),
             ("COMPLEX", input.is_complex().into()),
@@ -77,15 +100,6 @@ impl Spec {
         let shared = concat!(include_str!("../cl/numbers.cl"), include_str!("../cl/runs.cl"));
         let text = format!("#define ENTRY {name}\n{constants}{shared}{body}");
         Ok(context.program(&ProgramSource::new(&name, &text, "")?)?.kernel(&name)?)
-    }
-}
-
-/// Enough work-groups for `lines` lines of `length` elements.
-pub fn groups_for(context: &Context, lines: usize, length: usize) -> usize {
-    let (elements, units) = (lines.saturating_mul(length), context.device().compute_units);
-    match is_cpu(context) {
-        true => elements.div_ceil(CPU_SHARE).min(16 * units),
-        false => elements.div_ceil(LARGEST_GROUP).min(32 * units),
     }
 }
 

@@ -112,15 +112,15 @@ impl<'a, T: Element> Members<'a, T> {
             call.kernel(Spec { operation: Operation::Combine, input: X::TYPE, output: T::TYPE })?;
         let steps =
             [x.matrix.strides, self.matrix.strides].map(|it| [it[down] as i64, it[across] as i64]);
-        let launch =
-            kernels::launch(context, kernel, kernels::groups_for(context, count * rows, columns))
-                .array(table.view()?)
-                .value(count as i64)
-                .value(rows as i64)
-                .value(columns as i64)
-                .value(steps)
-                .view(from.view()?.element(0)?)
-                .view_mut(to.view_mut()?.element(0)?);
+        let groups = Operation::Combine.groups_for(context, count * rows, columns);
+        let launch = kernels::launch(context, kernel, groups)
+            .array(table.view()?)
+            .value(count as i64)
+            .value(rows as i64)
+            .value(columns as i64)
+            .value(steps)
+            .view(from.view()?.element(0)?)
+            .view_mut(to.view_mut()?.element(0)?);
         // SAFETY: these are the parameters of `combine.cl`, and every member has been checked.
         Ok(unsafe { launch.run() }?)
     }

@@ -60,7 +60,7 @@ class Programs(unittest.TestCase):
             from references import cases
             queue = Queue()
             for routine in "had", "amax", "min", "im2col", "col2im", "axpyBatched", "axpy":
-                for case in cases(routine, "SZH", 2, largest=600 if routine in ("amax", "min") else 7):
+                for case in cases(routine, "SZH", 2, largest=5000 if routine in ("amax", "min") else 7):
                     case.verify(queue, WRITE_ONLY)
         """
         simulator = dict(OPENCL_DYLIB_PATH="/usr/lib/oclgrind/liboclgrind-rt.so", OCLGRIND_DATA_RACES="1")

@@ -86,7 +86,7 @@ impl Window {
             Operation::Im2col => axis.positions,
             _ => axis.size,
         });
-        let groups = kernels::groups_for(context, channels * rows, columns);
+        let groups = operation.groups_for(context, channels * rows, columns);
         let launch = kernels::launch(context, call.kernel(operation.of(T::TYPE))?, groups)
             .value(channels as i64)
             .value(self.down.for_kernel())

@@ -100,7 +100,7 @@ pub fn had<T: Element>(
     let context = call.context;
     let ([x, y], mut z) = (pair::<T>(call, n, x, y)?, z.vector::<T>(context, n)?);
     let kernel = call.kernel(Operation::Hadamard.of(T::TYPE))?;
-    let launch = kernels::launch(context, kernel, kernels::groups_for(context, 1, n))
+    let launch = kernels::launch(context, kernel, Operation::Hadamard.groups_for(context, 1, n))
         .value(n as i64)
         .value(alpha)
         .view(x.view()?)

@@ -75,7 +75,7 @@ pub fn search<T: Element, const ABSOLUTE: bool, const LEAST: bool>(
     u32::try_from(n).map_err(|_| Status::InvalidDimension)?;
     let context = call.context;
     let (x, mut result) = (x.vector::<T>(context, n)?, result.scalar::<f32>(context)?);
-    let groups = kernels::groups_for(context, 1, n);
+    let groups = Operation::Search.groups_for(context, 1, n);
     // Four words hold the largest `Best`.
     let mut partials = call.temporary::<f32, 1>([4 * groups], [0])?;
     let kernel = call.kernel(Operation::Search.of(T::TYPE))?;

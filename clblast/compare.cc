@@ -90,7 +90,7 @@ static void race(const std::string& name, const Call& call) {
         repeats[side] = std::ceil(0.015 / seconds(call, libraries[side], 1));
     }
     for (int round = 0; round < rounds; round++) {
-        for (int side : {0, 1}) times[side][round] = seconds(call, libraries[side], repeats[side]);
+        for (int side : {round % 2, 1 - round % 2}) times[side][round] = seconds(call, libraries[side], repeats[side]);
     }
     for (auto& side : times) std::sort(side.begin(), side.end());
     double first = times[0][rounds / 2], second = times[1][rounds / 2];

@@ -1,4 +1,4 @@
-//! NVIDIA's machine code. The shim makes a processor pose as that GPU, with a mock assembler.
+//! NVIDIA's machine code. The shim makes another device pose as that GPU, with a mock assembler.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -13,6 +13,10 @@ use crate::jobs::{multiply, put, putter, queue_put, summary, tree};
 use crate::support::{Job, Report, Sandbox, shim};
 
 const LIBRARY: &str = "libnvidia-ptxjitcompiler.so.1";
+
+fn is_nvidia() -> bool {
+    Context::builder().chosen_device().unwrap().platform.contains("NVIDIA")
+}
 
 fn await_assembler() {
     let log = env::var_os("MOCK_PTX_LOG").unwrap();
@@ -67,7 +71,9 @@ impl Nvidia {
     fn job(&self, name: &str) -> Job<'_> {
         let inherited = env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
         let libraries = [self.0.path("")].into_iter().chain(env::split_paths(&inherited));
-        let job = self.0.job(name).faults("nvidia").env("KILNBLAS_DEVICE", "cpu");
+        let job = self.0.job(name).faults("nvidia");
+        // A real driver needs its real assembler.
+        let job = if is_nvidia() { job.env("KILNBLAS_DEVICE", "cpu") } else { job };
         let job = job.env("LD_LIBRARY_PATH", env::join_paths(libraries).unwrap());
         job.env("MOCK_PTX_LOG", self.0.path("assembler.log"))
     }
@@ -223,6 +229,5 @@ fn the_real_assembler_serves_a_real_nvidia_gpu() {
     let sandbox = Sandbox::new(perform);
     let run = || sandbox.job("multiply 1").faults("real-assembler").checked();
     let (first, second) = (run(), run());
-    let is_nvidia = Context::builder().chosen_device().unwrap().platform.contains("NVIDIA");
-    assert_eq!(given(&second), [0, u64::from(is_nvidia) * first.count("built"), 0]);
+    assert_eq!(given(&second), [0, u64::from(is_nvidia()) * first.count("built"), 0]);
 }

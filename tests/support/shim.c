@@ -31,7 +31,7 @@ enum {
     PROGRAM_BINARIES = 0x1166, INVALID_WORK_GROUP_SIZE = -54, DEVICE_TYPE = 0x1000, TYPE_GPU = 4,
     DEVICE_WORK_GROUP = 0x1004, DEVICE_LOCAL_MEMORY = 0x1023, KERNEL_NAME = 0x1190,
     KERNEL_WORK_GROUP = 0x11B0, KERNEL_LOCAL_MEMORY = 0x11B2, SMALL_GPU_LOCAL_MEMORY = 32768,
-    VENDOR_ID = 0x1001, COMPUTE_CAPABILITY_MAJOR = 0x4000,
+    VENDOR_ID = 0x1001, COMPUTE_CAPABILITY_MAJOR = 0x4000, ELF_MACHINE = 18, EM_CUDA = 190,
 };
 
 // What the driver's binaries start with while it poses as NVIDIA's. ptx_assembler.c has the other.
@@ -335,8 +335,8 @@ void* clCreateProgramWithBinary(PARAMETERS) {
     ++programs_from_binary;
     const unsigned char* binary = *(const unsigned char**)a4;
     size_t size = *(const size_t*)a3;
-    int is_elf = size > 4 && !memcmp(binary, "\177ELF", 4);
-    int is_assembled = is_elf && (fault("nvidia") || fault("real-assembler"));
+    int is_elf = size > ELF_MACHINE && !memcmp(binary, "\177ELF", 4);
+    int is_assembled = is_elf && (fault("nvidia") || binary[ELF_MACHINE] == EM_CUDA);
     programs_from_machine_code += is_assembled;
     if (is_assembled && fault("refused-machine-code")) return refused(a6, INVALID_BINARY);
     if (fault("nvidia")) {

@@ -82,10 +82,10 @@ fn c_string(argument: &'static str, text: &str) -> Result<CString> {
 }
 
 impl Queue {
-    /// Whether several threads are sooner done than one. PoCL's take turns at one lock, and a
-    /// simulator's are not trusted to.
+    /// Whether several threads may be done sooner than one. PoCL's take turns at one lock, and
+    /// Intel's CPU runtime does more work for each thread than that saves.
     pub fn builds_side_by_side(&self) -> bool {
-        self.pocl.is_none() && self.device().kind != DeviceKind::Other
+        self.pocl.is_none() && self.device().kind == DeviceKind::Gpu
     }
 
     /// Compiles `source`. `name` is only for the error message.

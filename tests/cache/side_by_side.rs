@@ -7,7 +7,7 @@ use crate::support::Sandbox;
 
 #[test]
 fn a_plans_programs_are_built_together_and_once_each() {
-    const N: usize = 600;
+    const N: usize = 300;
     let sandbox = Sandbox::new(|_| {
         let ctx = Context::new().unwrap();
         // Ones on and below the diagonal sum the rows above.
@@ -19,9 +19,9 @@ fn a_plans_programs_are_built_together_and_once_each() {
         summary(&ctx)
     });
     let has_cores = std::thread::available_parallelism().unwrap().get() > 1;
-    let faults = if has_cores { "no-pocl paired-builds" } else { "no-pocl" };
+    let faults = if has_cores { "small-gpu no-pocl paired-builds" } else { "small-gpu no-pocl" };
     let report = sandbox.job("").faults(faults).checked();
     assert_eq!(report.driver["overlapping_builds"] != 0, has_cores, "{report:?}");
     assert_eq!(report.count("written"), sandbox.names().len() as u64);
-    sandbox.job("").faults("no-pocl").builds_nothing();
+    sandbox.job("").faults("small-gpu no-pocl").builds_nothing();
 }

@@ -11,7 +11,7 @@
 // With CONVERTS, z has another type, and only the first two apply. walk.cl has the mapping.
 
 enum { COMBINE, SCALE, MULTIPLY, SWAP, ROTATE, ROTATE_MODIFIED };
-enum { CONJUGATE_X = 1, CONJUGATE_Y = 2, WIDE_X = 4, WIDE_Y = 8, WIDE_Z = 16 };
+enum { CONJUGATE_X = 1, CONJUGATE_Y = 2, WIDE_X = 4, WIDE_Y = 8, WIDE_Z = 16, SQUARES = 32 };
 enum { ABSENT, REAL, COMPLEX, CONJUGATED };
 
 INLINE Number stored_number(const global Real* p, long kind) {
@@ -111,6 +111,29 @@ INLINE void apply(const Rule* rule, global input_t* x, global input_t* y, global
     }
 }
 
+#if WORK_ITEMS == 1
+// Applies a rule that writes z, whose rows are wide, to a tile. As a call, it compiles sooner.
+static __attribute__((noinline)) void apply_in_squares(Rule rule, Tile tile,
+                                                       const global input_t* x, long2 x_strides,
+                                                       const global input_t* y, long2 y_strides,
+                                                       global output_t* z, long z_stride) {
+    Unpacked xs[WIDTH], ys[WIDTH];
+    ROLLED for (int i = 0; i < WIDTH; i++) xs[i].lanes = ys[i].lanes = 0;
+    ROLLED for (long row = tile.top; row < tile.bottom; row += WIDTH) {
+        ROLLED for (long at = tile.left; at < tile.right; at += WIDTH) {
+            int height = pack_length(row, tile.bottom), width = pack_length(at, tile.right);
+#define FETCH(rows, p, strides) fetch_square(rows, p + row * strides.s0 + at * strides.s1, strides.s0, strides.s1, height, width)
+            if (rule.reads_x) FETCH(xs, x, x_strides);
+            if (rule.reads_y) FETCH(ys, y, y_strides);
+            ROLLED for (int i = 0; i < height; i++) {
+                Lanes result = ready_to_store(combined(&rule, xs[i].lanes, ys[i].lanes));
+                put_square_row(z + (row + i) * z_stride + at, width, result);
+            }
+        }
+    }
+}
+#endif
+
 KERNEL(WORK_ITEMS) ENTRY(long4 size, long4 tiling, int operation, int flags,
                          global input_t* x, Layout x_layout, global input_t* y, Layout y_layout,
                          global output_t* z, Layout z_layout,
@@ -133,6 +156,18 @@ KERNEL(WORK_ITEMS) ENTRY(long4 size, long4 tiling, int operation, int flags,
         rule.yx = form > 0 ? -1 : load_output(h + 2 * next);
         rule.xy = form > 0 ? 1 : load_output(h + 3 * next);
         rule.yy = form == 0 ? 1 : load_output(h + 4 * next);
+    }
+#endif
+
+#if WORK_ITEMS == 1
+    if (flags & SQUARES) {
+        for (long index = get_group_id(0); index < tile_count(size, tiling); index += get_num_groups(0)) {
+            Tile tile = tile_at(index, size, tiling);
+            apply_in_squares(rule, tile, x + position(x_layout, tile.matrix, 0, 0), x_layout.hi,
+                             y + position(y_layout, tile.matrix, 0, 0), y_layout.hi,
+                             z + position(z_layout, tile.matrix, 0, 0), ROW_STRIDE(z_layout));
+        }
+        return;
     }
 #endif
 

@@ -5,8 +5,9 @@ typedef int4 SumLanes;
 
 #if SCALED
 
-INLINE float row_scale(const Output* out, long row) { return out->row_scales[row * out->row_scale_stride]; }
-INLINE float column_scale(const Output* out, long column) { return out->column_scales[column * out->column_scale_stride]; }
+// With alpha = 0, no scale reaches C, even one that is not finite.
+INLINE float row_scale(const Output* out, long row) { return out->alpha == 0 ? 0 : out->row_scales[row * out->row_scale_stride]; }
+INLINE float column_scale(const Output* out, long column) { return out->alpha == 0 ? 0 : out->column_scales[column * out->column_scale_stride]; }
 
 INLINE void finish_interior_sums(const Output* out, long row, long column, int4 sums) {
     Unpacked scales;

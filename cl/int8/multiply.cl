@@ -38,8 +38,9 @@ INLINE int add_four_products(int a, int b, int sum) {
     return sum;
 #elif NATIVE && (defined(__GFX11__) || defined(__GFX12__))
     return __builtin_amdgcn_sudot4(true, a, true, b, sum, false);
-#elif NATIVE && (defined(__gfx906__) || defined(__gfx908__) || defined(__gfx90a__) || defined(__gfx942__) \
-                 || defined(__gfx1030__) || defined(__gfx1031__) || defined(__gfx1032__))
+#elif NATIVE && (defined(__gfx906__) || defined(__gfx908__) || defined(__gfx90a__) || defined(__gfx940__) || defined(__gfx941__) \
+                 || defined(__gfx942__) || defined(__gfx950__) || defined(__gfx1030__) || defined(__gfx1031__) || defined(__gfx1032__) \
+                 || defined(__gfx1033__) || defined(__gfx1034__) || defined(__gfx1035__) || defined(__gfx1036__))
     return __builtin_amdgcn_sdot4(a, b, sum, false);
 #elif ARM && defined(cl_arm_integer_dot_product_int8)
     return sum + arm_dot(as_char4(a), as_char4(b));

@@ -11,14 +11,14 @@
 #define STORE_LINE(i, WORD) \
     *(global uint4*)(to + i * ROW_STRIDE(to_layout)) = (uint4)(WORD(i, 0), WORD(i, 4), WORD(i, 8), WORD(i, 12))
 
-KERNEL(WORK_ITEMS) ENTRY(const global uchar* restrict from, Layout from_layout, global uchar* restrict to,
-                         Layout to_layout, long4 size, int takes_words) {
-    long fast = ALONG_K ? (size.s2 + 15) / 16 * 4 : (size.s1 + 3) / 4 * 8, slow = ALONG_K ? size.s1 : (size.s2 + 127) / 128;
-    long unit = get_global_id(0), matrix = unit / (fast * slow);
+#define PARAMETERS const global uchar* restrict from, Layout from_layout, global uchar* restrict to, Layout to_layout, long4 size, int takes_words
+
+INLINE void copy_unit(long unit, long fast, long slow, PARAMETERS) {
+    long matrix = unit / (fast * slow);
     unit -= matrix * fast * slow;
     long outer = unit / fast, inner = unit - outer * fast;
     long line = ALONG_K ? outer : inner / 8 * 4, k = ALONG_K ? 4 * inner : 128 * outer + inner % 8 * 16;
-    if (matrix >= size.s0 || k >= (size.s2 + 15) / 16 * 16) return;
+    if (k >= (size.s2 + 15) / 16 * 16) return;
     from += position(from_layout, matrix, line, k);
     to += position(to_layout, matrix, line, k);
 #if ALONG_K
@@ -32,4 +32,11 @@ KERNEL(WORK_ITEMS) ENTRY(const global uchar* restrict from, Layout from_layout, 
         ROLLED for (int i = 0; i < min(4L, size.s1 - line); i++) STORE_LINE(i, GATHERED);
     }
 #endif
+}
+
+KERNEL(WORK_ITEMS) ENTRY(PARAMETERS) {
+    long fast = ALONG_K ? (size.s2 + 15) / 16 * 4 : (size.s1 + 3) / 4 * 8, slow = ALONG_K ? size.s1 : (size.s2 + 127) / 128;
+    ROLLED for (long unit = get_global_id(0); unit < size.s0 * fast * slow; unit += get_global_size(0)) {
+        copy_unit(unit, fast, slow, from, from_layout, to, to_layout, size, takes_words);
+    }
 }

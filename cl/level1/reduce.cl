@@ -26,7 +26,7 @@ typedef struct {
     long best_column;
 } Seen;
 
-INLINE bool beats(Real a, Real b) { return !(a <= b) && b == b; }
+INLINE bool beats(Real a, Real b) { return !(a <= b) & (b == b); }
 
 INLINE Real sum_of_parts(Number x) {
 #if PARTS == 2
@@ -57,17 +57,19 @@ INLINE void seek_best(Seen* seen, int operation, Lanes* xs, int packs, long colu
         highest = xs[d] > highest || xs[d] != xs[d] ? xs[d] : highest;
     }
     if (seen->best_column < 0) seen->best_column = column;
-    if (seen->best != seen->best || !any_beats(highest, seen->best)) return;
+    // On a GPU, some work-item of a warp nearly always has a new best.
+    if (WORK_ITEMS == 1 && (seen->best != seen->best || !any_beats(highest, seen->best))) return;
+    int place = -1;
     UNROLL for (int d = 0; d < DEPTH; d++) {
         if (d >= packs) continue;
         Unpacked pack = {xs[d]};
         UNROLL for (int w = 0; w < WIDTH; w++) {
-            if (w < count && beats(real_part(pack.at[w]), seen->best)) {
-                seen->best = real_part(pack.at[w]);
-                seen->best_column = column + d * step + w;
-            }
+            bool wins = (w < count) & beats(real_part(pack.at[w]), seen->best);
+            seen->best = wins ? real_part(pack.at[w]) : seen->best;
+            place = wins ? d * WIDTH + w : place;
         }
     }
+    if (place >= 0) seen->best_column = column + place / WIDTH * step + place % WIDTH;
 }
 
 // Takes in `packs` packs of `count` elements, `step` elements apart.

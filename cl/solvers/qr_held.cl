@@ -119,7 +119,7 @@ KERNEL(WORK_ITEMS) ENTRY(PANEL_PARAMETERS(element_t), HELD_PARAMETERS) {
             Real squares = real_part(total_of(groups > 1 ? mailed : sums, step));
             int better = better_exponent(exponent, squares);
             bool accepts = !(squares > 1 || squares < 0x1p-40f) || better == exponent || tries == MOST_TRIES || step == p.rows - 1;
-            Reflector h = quick_reflector(tops[step], exponent, squares);
+            Reflector h = quick_reflector(tops[step], squares == 0 ? 1 - BIAS : exponent, squares);
             weights[id] = id == step ? h.beta : -reflected_weight(&h, tops[id], dot);
             if (id == 0) {
                 shared_gain = conjugate_if(true, h.dot_gain);

@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 use std::ops::Range;
 use std::ptr;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use opencl3::command_queue as cl;
 use opencl3::error_codes::{CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_RESOURCES};
@@ -39,7 +39,7 @@ pub struct Buffer {
     pub(super) write_only: Option<Box<WriteOnly>>,
     pub(super) allocation: Option<Allocation>,
     /// Where it goes when it is dropped.
-    pub(super) home: Option<Arc<Spares>>,
+    pub(super) home: Mutex<Option<Arc<Spares>>>,
 }
 
 impl Buffer {
@@ -90,7 +90,7 @@ impl Queue {
         let attempt = || create().map_err(as_memory).map_err(failed("clCreateBuffer"));
         let raw = RawBuffer(self.backlog.retrying(attempt)?);
         let aligned = host.addr().is_multiple_of(16);
-        Ok(Buffer { raw, bytes, aligned, write_only: None, allocation: None, home: None })
+        Ok(Buffer { raw, bytes, aligned, write_only: None, allocation: None, home: Mutex::default() })
     }
 
     /// Waits for all earlier work, and maps a whole buffer into the host's memory.

@@ -112,7 +112,7 @@ impl Queue {
         let (aligned, write_only) =
             (host % 16 == 0, (flags & mem::CL_MEM_WRITE_ONLY != 0).then(Box::default));
         let buffer =
-            Buffer { raw: RawBuffer(buffer), bytes, aligned, write_only, allocation: None, home: None };
+            Buffer { raw: RawBuffer(buffer), bytes, aligned, write_only, allocation: None, home: Default::default() };
         Ok((buffer, flags & mem::CL_MEM_READ_ONLY == 0))
     }
 
@@ -151,7 +151,9 @@ impl Queue {
 }
 
 impl Buffer {
+    /// The application may retain it, so it will serve no other array.
     pub fn raw(&self) -> *mut c_void {
+        *super::lock(&self.home) = None;
         self.raw.0
     }
 }

@@ -54,18 +54,19 @@ impl Queue {
     /// [`allocate`](Self::allocate), for a buffer that no other queue will use.
     pub fn allocate_or_reuse(&self, bytes: usize) -> Result<Buffer> {
         let spares = &self.backlog.spares;
-        let mut buffer = spares.take(bytes).map_or_else(|| self.allocate(bytes), Ok)?;
-        buffer.home = (bytes < spares.most_bytes && crate::kernels::knob("POOL", 1) == 1).then(|| Arc::clone(spares));
+        let buffer = spares.take(bytes).map_or_else(|| self.allocate(bytes), Ok)?;
+        *lock(&buffer.home) = (bytes < spares.most_bytes).then(|| Arc::clone(spares));
         Ok(buffer)
     }
 }
 
 impl Drop for Buffer {
     fn drop(&mut self) {
+        let Some(home) = lock(&self.home).take() else { return };
         // SAFETY: the buffer is live, and the spare releases this reference.
-        if let Some(home) = self.home.take() && unsafe { retain_mem_object(self.raw.0) }.is_ok() {
+        if unsafe { retain_mem_object(self.raw.0) }.is_ok() {
             let (raw, allocation) = (RawBuffer(self.raw.0), self.allocation.take());
-            home.keep(Self { raw, allocation, write_only: None, home: None, ..*self });
+            home.keep(Self { raw, allocation, write_only: None, home: Mutex::default(), ..*self });
         }
     }
 }
@@ -81,15 +82,19 @@ mod tests {
         let spares = Arc::new(Spares { buffers: Mutex::default(), most_bytes: 1000 });
         let mut handles = Vec::new();
         for bytes in [400, 300, 200, 300] {
-            let mut buffer = context.queue().allocate(bytes)?;
+            let buffer = context.queue().allocate(bytes)?;
             context.queue().write(&buffer, 0, &[handles.len() as u8])?;
-            buffer.home = Some(spares.clone());
+            *lock(&buffer.home) = Some(spares.clone());
             handles.push(buffer.raw.0);
         }
         assert!(spares.take(400).is_none() && spares.take(250).is_none());
         let (again, mut first_byte) = (spares.take(300).unwrap(), [0]);
         context.queue().read(&again, 0, &mut first_byte)?;
         assert_eq!((again.raw.0, first_byte), (handles[3], [3]));
+        *lock(&again.home) = Some(spares.clone());
+        assert_eq!(again.raw(), handles[3]);
+        drop(again);
+        assert_eq!(spares.take(300).map(|it| it.raw.0), Some(handles[1]), "it was shown");
         spares.release();
         assert!(spares.take(200).is_none());
         Ok(())

@@ -240,7 +240,8 @@ impl<'a, T: Element> Gemm<'a, T> {
 
 impl<'a> Gemm<'a, f32> {
     /// The product `A B` in `f32`, where either may be stored as `f16` or `bf16`. They are widened as
-    /// they are read, and never copied for that. With one row or one column, it is a GEMV.
+    /// they are read, and never copied for that. With one row or one column, it is a GEMV. Two factors
+    /// of one type are that type's ordinary product, which for `f32` has the context's precision.
     ///
     /// ```
     /// use kilnblas::{Context, Gemm, Matrix, f16};

@@ -52,13 +52,14 @@ impl Sampler<'_> {
         Ok(products.into_iter().map(|(choice, problem)| Sample::Product(choice, problem)).collect())
     }
 
-    /// For f32 beside `half`, if that is a half type.
+    /// For `half` beside f32, and times the other half type, if it is one.
     pub fn mixed(&self, half: ElementType) -> Result<Vec<Sample>> {
         if half == half.scalar() {
             return Ok(Vec::new());
         }
         self.varied(ElementType::F32, |problem| {
-            [[Some(half), None], [None, Some(half)]]
+            let other = if half == ElementType::F16 { ElementType::Bf16 } else { ElementType::F16 };
+            [[Some(half), None], [None, Some(half)], [Some(half), Some(other)]]
                 .map(|narrowed| GemmProblem { narrowed, ..problem })
         })
     }

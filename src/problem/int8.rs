@@ -50,8 +50,8 @@ impl Int8Problem {
     pub fn rearranged(self) -> Self {
         let Self { mut product, finish } = self;
         [product.a, product.b] = [product.a, product.b].map(|it| it.repeated(product.batch()));
-        if product.alpha == 0.0.into() {
-            product = product.over_depth(0..0);
+        if product.alpha == 0.0.into() || product.k() == 0 {
+            product = GemmProblem { alpha: 0.0.into(), ..product.over_depth(0..0) };
         }
         if product.n() == 1 || product.c.runs_along_rows() {
             return Self { product, finish };

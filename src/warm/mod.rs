@@ -26,13 +26,13 @@ pub struct WarmProgress {
 impl Context {
     /// Compiles `routines` for `types` and stores them, so that no later call of them compiles,
     /// whatever its shapes and layouts. That holds for contexts with the same device, driver and
-    /// tuning.
+    /// tuning. Emulated products are compiled only by a context whose precision is `Emulated`.
     ///
     /// A routine has its BLAS name, such as `gemv` or `trsm`, and brings the others that share its
     /// kernels. A name with a type, such as `dgemm`, is compiled for that type alone. There are
     /// also groups: `level1`, `level2`, `level3`, `extras` (the routines beyond BLAS),
-    /// `solvers`, `spectra` (eigenvalues and the SVD), `fused` (products with a bias or an activation) and `all`. Programs of your own
-    /// that the context has built are stored too.
+    /// `solvers`, `spectra` (eigenvalues and the SVD), `fused` (products with a bias or an activation,
+    /// of mixed types, or of int8) and `all`. Programs of your own that the context has built are stored too.
     ///
     /// ```no_run
     /// use kilnblas::{Context, ElementType};

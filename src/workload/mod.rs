@@ -107,7 +107,11 @@ impl Workload {
     /// The product as given, not yet normalised.
     pub(crate) fn problem(&self, context: &Context) -> Result<GemmProblem> {
         context.device().require(self.element)?;
-        if self.routine.is_some() || self.narrow.is_some() {
+        if self.narrow.is_some() {
+            let reason = format!("{self} is not tuned; a mixed product follows the tuning for f32");
+            return Err(Error::invalid("workload", reason));
+        }
+        if self.routine.is_some() {
             let reason = format!("{self} is no product; tune the one that `explain` shows for it");
             return Err(Error::invalid("workload", reason));
         }

@@ -1,4 +1,5 @@
 use fastrand::Rng;
+use num_complex::Complex64;
 
 use super::cholesky::definite;
 use super::operands::*;
@@ -19,6 +20,13 @@ fn check_scales<T: BlasElement>(context: &Context, rng: &mut Rng) {
         let [q, r] = [qr.q(), qr.r()].map(|factor| matrices(factor.unwrap().view()).remove(0));
         assert_product::<T>(&q, &(r / scale), &tall);
         assert_product::<T>(&adjoint(&q), &q, &Wide::eye(5));
+
+        // Nothing lies below this one's diagonal to tell its scale.
+        let diagonal = rounded::<T>(Wide::eye(9) * Complex64::new(1.0, 1.0));
+        let mut placed = Placed::<T>::new(context, rng, &scaled(&diagonal));
+        let qr = context.qr(placed.view_mut()).unwrap();
+        let [q, r] = [qr.q(), qr.r()].map(|factor| matrices(factor.unwrap().view()).remove(0));
+        assert_product::<T>(&q, &(r / scale), &diagonal);
 
         if is_simulated() {
             continue;

@@ -57,6 +57,8 @@ pub fn append(planner: &mut Planner, product: &GemmProblem, factor: &Operand) ->
         true => matrices * lines * k.div_ceil(16) * 4,
         false => matrices * lines.div_ceil(4) * k.div_ceil(128) * 8,
     };
+    // PoCL compiles a kernel again for a grid of 65535 or more.
+    let units = if planner.device.is_cpu() { units.min(1 << 15) } else { units };
     let launch = Launch::new(spec(work_items), units.div_ceil(work_items), work_items)
         .operand(factor)
         .operand(&copy)

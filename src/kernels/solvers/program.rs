@@ -197,6 +197,10 @@ impl Spec {
         for piece in own {
             source.piece(piece);
         }
+        // All of its groups must fit the device at once.
+        if let Kind::HeldChase { warp: 32, .. } = self.kind {
+            source.options += " -cl-nv-maxrregcount=128";
+        }
         source
     }
 

@@ -20,13 +20,13 @@ impl Planner<'_> {
     /// Factors a whole panel, and says so, if its first columns can be held.
     pub(super) fn try_in_steps(&mut self, method: Method, panel: &Panel) -> bool {
         let Some(held) = self.held_leaf(method, panel) else { return false };
-        let columns = panel.a.layout.shape[2];
+        let [_, rows, columns] = panel.a.layout.shape;
         // Swaps between the columns of a wide matrix are better made many at a time, as halving does.
         let is_wide = columns > knob("WIDE", 4096) && !panel.a.runs_along_rows();
         if method == Method::Lu && is_wide {
             return false;
         }
-        if columns > held.columns && method == Method::Lu && !self.allows(self.rows_kernel(&held, panel)) {
+        if columns > held.columns.min(rows) && method == Method::Lu && !self.allows(self.rows_kernel(&held, panel)) {
             return false;
         }
         self.with_mail_for(&held, panel, |planner| planner.in_steps(method, &held, panel, 0..columns));

@@ -24,8 +24,8 @@ impl Planner<'_> {
             return;
         }
         let kernel = self.solver_kernel(Kind::SwapRows, element);
-        if kernel.work_items > 1 && count > kernel.work_items {
-            return self.move_rows(element, swaps, b);
+        if kernel.work_items > 1 && count > kernel.work_items && self.try_moving_rows(element, swaps, b) {
+            return;
         }
         let cores = self.device.compute_units;
         let width = match (kernel.work_items, b.runs_along_rows()) {
@@ -49,13 +49,16 @@ impl Planner<'_> {
 
     /// Many swaps on a GPU are turned into moves once, for all the columns. Along a dense column a
     /// round has many, since then they share cache lines.
-    fn move_rows(&mut self, element: ElementType, swaps: Swaps, b: Operand) {
+    fn try_moving_rows(&mut self, element: ElementType, swaps: Swaps, b: Operand) -> bool {
         let ([matrices, _, columns], count) = (b.layout.shape, swaps.pivots.layout.shape[2]);
         let mover = self.solver_kernel(Kind::MoveRows, element);
         let finder = self.solver_kernel(Kind::FindMoves, ElementType::F32);
         let widest = if b.runs_along_rows() { 64 / element.size() } else { 1 };
         // A round need not be longer than the swaps, and must give the finder whole groups.
         let most_moves = MOVED * mover.work_items;
+        if most_moves < finder.work_items {
+            return false;
+        }
         let moves = (most_moves / widest.min(columns.next_power_of_two())).min(2 * count.next_power_of_two());
         let moves = moves.max(finder.work_items).max(MOVED);
         let (width, rounds) = (most_moves / moves, count.div_ceil(moves / 2));
@@ -69,5 +72,6 @@ impl Planner<'_> {
             let launch = mover.launch(range.len() * columns.div_ceil(width)).operand(&b).operand(&table);
             planner.push(launch.value(columns as i64).value(rounds as i32).value(width as i32));
         });
+        true
     }
 }

@@ -50,6 +50,7 @@ impl Context {
             self.lu_unchecked(zeros(order)?)?.solve(&mut zeros(1)?)?;
             self.lu_unchecked(zeros(order)?)?.solve_t(&mut zeros(1)?)?;
             self.qr_unchecked(zeros(order)?)?;
+            self.qr_unchecked(zeros(1)?)?;
             self.cholesky_unchecked(zeros(order)?, Triangle::Lower)?;
         }
         Ok(())

@@ -52,11 +52,11 @@ impl<'a, T: BlasElement> Workspace<'a, T> {
         let (mut call, problem) = self.call(&a)?;
         let diagonals = call.operand("a", self.diagonals.view())?;
         call.run(|planner| planner.condense(&problem, diagonals))?;
-        let t0 = std::time::Instant::now(); context.finish()?; let t1 = t0.elapsed();
         let mut main = Vec::from_iter(self.diagonals.to_vec()?.into_iter().map(|it| it.widen().re));
         if !main.iter().all(|it| it.is_finite()) {
             return Err(Error::NoConvergence { matrix });
         }
+        let t0 = std::time::Instant::now();
         let beside = main.split_off(order)[..order - 1].to_vec();
         let diagonals = Diagonals { main, beside, is_symmetric: is_hermitian };
         let Some((_, tree)) = &mut self.for_vectors else {
@@ -64,7 +64,7 @@ impl<'a, T: BlasElement> Workspace<'a, T> {
         };
         let vectors = Vectors { columns: self.columns.clone(), leaf: tree.leaf(), multiplier: tree };
         let values = divide_and_conquer::decompose(diagonals, Some(vectors))?;
-        if crate::kernels::knob("SAY", 0) == 1 { println!("wait {t1:?} dc {:?}", t0.elapsed() - t1); }
+        if crate::kernels::knob("SAY", 0) == 1 { println!("dc {:?}", t0.elapsed()); }
         let outputs = if is_hermitian { vec![(RIGHT, u)] } else { vec![(RIGHT, w), (LEFT, u)] };
         for (side, mut output) in outputs {
             if output.shape()[0] > order {

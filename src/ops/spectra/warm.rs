@@ -50,6 +50,9 @@ impl Context {
             let problem = Condensation { chase, a, taus, blocks };
             planner.condense(&problem, values);
             planner.undo_condensation(&problem, RIGHT, values);
+            // The largest orders take the chase that every GPU has.
+            planner.vendor_kernels = false;
+            planner.condense(&problem, values);
         })?;
         Tree::<T::Real>::new(self, 1, 2)?.warm()
     }

@@ -75,7 +75,7 @@ fn time<T>(contestant: &mut Entry<'_, T>, calls: u32, is_repeatable: bool) -> Ou
 impl<'a, T: Number> Runner<'a, T> {
     /// Warms up, checks the answer, and finds how many calls fill a round.
     fn prepare(
-        mut contestant: Entry<'a, T>,
+        (library, mut contestant): (Library, Entry<'a, T>),
         expected: &Expected<'_, T>,
         budget: Budget,
     ) -> Outcome<Self> {
@@ -85,7 +85,7 @@ impl<'a, T: Number> Runner<'a, T> {
         time(&mut contestant, 1, is_repeatable)?;
         contestant.reset()?;
         let mut estimate = time(&mut contestant, 1, true)?;
-        let judged = routine.map_or(Ok(None), |it| it.judge(&|| contestant.read(0..length)));
+        let judged = routine.map_or(Ok(None), |it| it.judge(library, &|| contestant.read(0..length)));
         let verdict = match judged? {
             Some(verdict) => verdict,
             None => check(length, samples, |range| contestant.read(range))?,
@@ -151,7 +151,7 @@ pub fn race_to<T: Number>(
 ) -> Vec<(Library, Outcome<Measurement>)> {
     let mut runners = Vec::new();
     for (library, entry) in entries {
-        let runner = entry.and_then(|entry| Runner::prepare(entry, expected, budget));
+        let runner = entry.and_then(|entry| Runner::prepare((library, entry), expected, budget));
         runners.push((library, runner));
         library.let_threads_idle();
     }

@@ -7,7 +7,7 @@ use kilnblas::{Context, Vector};
 use super::case::Case;
 use super::check::{Coverage, Sample, Verdict};
 use super::data::{Operand, Pool};
-use super::peers::Peer;
+use super::peers::{Library, Peer};
 use crate::outcome::Outcome;
 
 /// What one call does, in the unit that limits its speed.
@@ -45,7 +45,7 @@ pub trait Routine<T> {
     fn samples(&self, coverage: Coverage) -> Vec<Sample>;
 
     /// The verdict on the output that `read` gives, if no single element has one right value.
-    fn judge(&self, _read: &dyn Fn() -> Outcome<Vec<T>>) -> Outcome<Option<Verdict>> {
+    fn judge(&self, _by: Library, _read: &dyn Fn() -> Outcome<Vec<T>>) -> Outcome<Option<Verdict>> {
         Ok(None)
     }
 

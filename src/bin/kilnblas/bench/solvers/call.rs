@@ -65,8 +65,9 @@ impl<T: Number + BlasElement> Routine<T> for Call<T> {
         Vec::new()
     }
 
-    fn judge(&self, read: &dyn Fn() -> Outcome<Vec<T>>) -> Outcome<Option<Verdict>> {
-        Ok(Some(residual::judge(&self.problem, &self.array[0], &read()?)))
+    fn judge(&self, by: Library, read: &dyn Fn() -> Outcome<Vec<T>>) -> Outcome<Option<Verdict>> {
+        let problem = Problem { gives_v: cuda_spectra::gives_v(self.problem, by), ..self.problem };
+        Ok(Some(residual::judge(&problem, &self.array[0], &read()?)))
     }
 
     fn enqueue(&self, context: &Context, _: &[Vector<T>], array: &mut Vector<T>) -> Outcome {

@@ -58,6 +58,11 @@ impl<'a> Method<'a> {
     }
 }
 
+/// Whether the library's SVD gives V rather than `Vᴴ`.
+pub fn gives_v(problem: Problem, library: Library) -> bool {
+    library.is_cusolver() && (library != Library::Cusolver || problem.count > 1)
+}
+
 pub fn prepare<T: Number>(problem: Problem, peer: &Peer) -> Outcome<Option<PeerCall<'_>>> {
     let Problem { solver, count, rows: m, columns: n, .. } = problem;
     let letter = T::LETTER.ok_or("cuSOLVER has no half precision")?.to_ascii_uppercase();

@@ -49,6 +49,8 @@ pub struct Problem {
     /// The columns of the second matrix, if there is one.
     pub sides: usize,
     pub is_row_major: bool,
+    /// Whether an SVD's result has V in the place of `Vᴴ`.
+    pub gives_v: bool,
 }
 
 impl Problem {
@@ -59,7 +61,7 @@ impl Problem {
             Solver::Svd => (n, 1 + 2 * n),
             _ => (n, 0),
         };
-        Self { solver, count, rows: m, columns, sides, is_row_major }
+        Self { solver, count, rows: m, columns, sides, is_row_major, gives_v: false }
     }
 
     /// The shape and strides of the array, in which each matrix has its second one beside it.

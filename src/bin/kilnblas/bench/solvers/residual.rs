@@ -139,7 +139,7 @@ pub fn judge<T: Number>(problem: &Problem, before: &[T], after: &[T]) -> Verdict
                 (lower.times(&lower.adjoint().times(&x)), a.mirrored_times(&x), a.gain())
             }
             Solver::Eigh | Solver::Svd => {
-                return spectral_error(problem.solver, a, factors, solution, &x[..columns]);
+                return spectral_error(problem, a, factors, solution, &x[..columns]);
             }
             Solver::Qr => (
                 upper.adjoint().times(&upper.times(&x)),
@@ -173,30 +173,26 @@ pub fn judge<T: Number>(problem: &Problem, before: &[T], after: &[T]) -> Verdict
 
 /// The worst of the relative residual and each side's loss of orthogonality.
 fn spectral_error<T: Number>(
-    solver: Solver,
+    problem: &Problem,
     a: Matrix<'_, T>,
     overwritten: Matrix<'_, T>,
     beside: Matrix<'_, T>,
     x: &[Complex64],
 ) -> f64 {
-    let ([rows, n], is_eigh) = (a.shape, solver == Solver::Eigh);
+    let ([rows, n], is_eigh) = (a.shape, problem.solver == Solver::Eigh);
     let values = beside.reals(n);
     let (u, vh) = match is_eigh {
         true => (overwritten, overwritten.adjoint()),
         false => (beside.part(rows, 1..1 + n), beside.part(n, 1 + n..1 + 2 * n)),
     };
+    let vh = if problem.gives_v && !is_eigh { vh.adjoint() } else { vh };
     if !values.is_sorted_by(|p, q| if is_eigh { p <= q } else { p >= q && *q >= 0.0 }) {
         return f64::INFINITY;
     }
+    let scaled = Vector::from_iter(vh.times(x).into_iter().zip(values).map(|(y, value)| y * value));
     let right = if is_eigh { a.mirrored_times(x) } else { a.times(x) };
     let losses = [u, vh].map(|q| distance(&q.adjoint().times(&q.times(x)), x));
-    let residual = |vh: Matrix<'_, T>| {
-        let scaled = Vector::from_iter(vh.times(x).into_iter().zip(&values).map(|(y, value)| y * value));
-        distance(&u.times(&scaled), &right) / a.gain()
-    };
-    // Some of cuSOLVER's methods give V itself.
-    let other = if is_eigh { vh } else { vh.adjoint() };
-    let errors = losses.into_iter().chain([residual(vh).min(residual(other))]);
+    let errors = losses.into_iter().chain([distance(&u.times(&scaled), &right) / a.gain()]);
     errors.map(f64::abs).max_by(f64::total_cmp).unwrap_or_default() / length(x)
 }
 

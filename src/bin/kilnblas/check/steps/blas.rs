@@ -11,6 +11,7 @@ use crate::bench::check::Coverage;
 use crate::bench::data::{Distribution, Pool};
 use crate::bench::named::Named;
 use crate::bench::number::Number;
+use crate::bench::peers::Library;
 use crate::bench::routine::Build;
 use crate::bench::solvers::Solver;
 use crate::bench::{product, routines};
@@ -125,7 +126,7 @@ fn run<T: Number>(tester: &mut Tester, case: &Case, build: Build<T>, host: bool)
     let inputs = inputs.iter().map(|input| upload(input)).collect::<Result<Vec<_>, _>>()?;
     let mut output = upload(before)?;
     routine.enqueue(context, &inputs, &mut output)?;
-    match routine.judge(&|| Ok(output.to_vec()?))? {
+    match routine.judge(Library::Kilnblas, &|| Ok(output.to_vec()?))? {
         Some(verdict) => verdict.fault.map_or(Ok(()), |fault| Err(fault.into())),
         None => compare(&output.to_vec()?, &right),
     }

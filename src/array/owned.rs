@@ -46,7 +46,8 @@ impl<T: Storable, const N: usize> DeviceArray<T, N> {
     pub(crate) fn unfilled(context: &Context, shape: [usize; N]) -> Result<Self> {
         T::NUMBER.map_or(Ok(()), |element| context.device().require(element))?;
         let layout = Layout::row_major(shape)?;
-        let buffer = context.queue().allocate_or_reuse(layout.len().saturating_mul(size_of::<T>()))?;
+        let buffer =
+            context.queue().allocate_or_reuse(layout.len().saturating_mul(size_of::<T>()))?;
         let storage = Storage { buffer, context: context.clone() };
         Ok(Self { storage, layout, element: PhantomData })
     }

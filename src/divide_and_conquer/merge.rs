@@ -48,8 +48,13 @@ impl Merge {
     /// `zero_row` says that this is a singular value problem. Its z may then be one longer than D.
     /// Whatever is below `tolerance`, relative to the largest element, counts as zero.
     /// `solve` does what [`Equation::solve`] does.
-    pub fn new(diagonal: &[f64], mut z: Vec<f64>, zero_row: Option<usize>, tolerance: f64,
-        solve: impl FnOnce(&Equation, &mut [f64]) -> Result<Vec<Root>>) -> Result<Self> {
+    pub fn new(
+        diagonal: &[f64],
+        mut z: Vec<f64>,
+        zero_row: Option<usize>,
+        tolerance: f64,
+        solve: impl FnOnce(&Equation, &mut [f64]) -> Result<Vec<Root>>,
+    ) -> Result<Self> {
         let (order, is_squared) = (diagonal.len(), zero_row.is_some());
         let extra_column = zero_row.filter(|_| z.len() > order);
         let mut rotations =
@@ -113,7 +118,9 @@ impl Merge {
             Column::Root(root) => [root.origin, root.offset, -1.0],
         }));
         let rotations = self.rotations_within(length);
-        numbers.extend(rotations.clone().flat_map(|it| [it.kept as f64, it.dropped as f64, it.cos, it.sin]));
+        numbers.extend(
+            rotations.clone().flat_map(|it| [it.kept as f64, it.dropped as f64, it.cos, it.sin]),
+        );
         (numbers, rotations.count())
     }
 
@@ -122,7 +129,10 @@ impl Merge {
     }
 
     /// The left vectors have no element for the extra column.
-    fn rotations_within(&self, length: usize) -> impl DoubleEndedIterator<Item = &Rotation> + Clone {
+    fn rotations_within(
+        &self,
+        length: usize,
+    ) -> impl DoubleEndedIterator<Item = &Rotation> + Clone {
         self.rotations.iter().filter(move |it| it.dropped < length)
     }
 

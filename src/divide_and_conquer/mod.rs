@@ -57,7 +57,13 @@ pub trait Multiplier<R> {
     fn solve(&mut self, equation: &Equation, z: &mut [f64]) -> Result<Vec<Root>>;
 
     /// Takes a step whose factor is some of a merge's vectors, and may return the result's first and last rows.
-    fn take_merge(&mut self, step: Step, merge: &Merge, columns: Range<usize>, returns_ends: bool) -> Result<Vec<Vec<f64>>>;
+    fn take_merge(
+        &mut self,
+        step: Step,
+        merge: &Merge,
+        columns: Range<usize>,
+        returns_ends: bool,
+    ) -> Result<Vec<Vec<f64>>>;
 }
 
 /// What the host knows of one side's vectors of a block.
@@ -94,18 +100,20 @@ pub fn decompose<R: RealElement>(
     matrix: Diagonals,
     vectors: Option<Vectors<'_, R>>,
 ) -> Result<Vec<f64>> {
-    let (matrix, order, leaf) = (&matrix, matrix.main.len(), vectors.as_ref().map_or(0, |it| it.leaf));
+    let (matrix, order, leaf) =
+        (&matrix, matrix.main.len(), vectors.as_ref().map_or(0, |it| it.leaf));
     // Small blocks need no device, so they are solved first, side by side.
-    let t0 = std::time::Instant::now();
     let mut small = Vec::new();
-    matrix.each_small_block(0..order, if vectors.is_some() { leaf } else { 128 }, &mut |rows| small.push((rows, None)));
+    matrix.each_small_block(0..order, if vectors.is_some() { leaf } else { 128 }, &mut |rows| {
+        small.push((rows, None))
+    });
     let cost = small.first().map_or(0, |it| 32 * it.0.len().pow(2));
     threads::for_each(small.iter_mut(), cost, |_, (rows, block)| {
         let mut solver = Solver::<R> { matrix, vectors: None, leaf, solved: HashMap::new() };
         *block = Some(solver.block(rows.clone(), 1));
     });
-    if std::env::var("SAY").is_ok() { println!("leaves {:?}", t0.elapsed()); }
-    let solved = small.into_iter().filter_map(|(rows, block)| Some(block?.map(|block| (rows, block))));
+    let solved =
+        small.into_iter().filter_map(|(rows, block)| Some(block?.map(|block| (rows, block))));
     let solved = solved.collect::<Result<_>>()?;
     Ok(Solver { matrix, vectors, leaf, solved }.block(0..order, 0)?.values)
 }
@@ -118,7 +126,12 @@ impl Diagonals {
     }
 
     /// Visits the largest blocks inside `rows` whose vectors have an order of `most` or less.
-    fn each_small_block(&self, rows: Range<usize>, most: usize, visit: &mut impl FnMut(Range<usize>)) {
+    fn each_small_block(
+        &self,
+        rows: Range<usize>,
+        most: usize,
+        visit: &mut impl FnMut(Range<usize>),
+    ) {
         for half in self.halves(rows).into_iter().filter(|it| it.len() > 1) {
             match half.len() + usize::from(!self.is_symmetric) <= most {
                 true => visit(half),
@@ -202,7 +215,9 @@ impl<R: RealElement> Solver<'_, '_, R> {
 
     fn merge(&mut self, diagonal: &[f64], z: Vec<f64>, zero_row: Option<usize>) -> Result<Merge> {
         Merge::new(diagonal, z, zero_row, Self::TOLERANCE, |equation, z| match &mut self.vectors {
-            Some(Vectors { multiplier, leaf, .. }) if multiplier.merges() && z.len() > *leaf => multiplier.solve(equation, z),
+            Some(Vectors { multiplier, leaf, .. }) if multiplier.merges() && z.len() > *leaf => {
+                multiplier.solve(equation, z)
+            }
             _ => Ok(equation.solve(z)),
         })
     }
@@ -240,8 +255,10 @@ impl<R: RealElement> Solver<'_, '_, R> {
         };
         let sizes = || parts.iter().map(|part| (part.order, !is_identity(part))).collect();
         let step = || Step { side, depth, start, parts: sizes() };
-        if let Some(vectors) = self.vectors.as_mut().filter(|it| is_step && it.multiplier.merges()) {
-            let rows = vectors.multiplier.take_merge(step(), merge, columns, !followed.is_empty())?;
+        if let Some(vectors) = self.vectors.as_mut().filter(|it| is_step && it.multiplier.merges())
+        {
+            let rows =
+                vectors.multiplier.take_merge(step(), merge, columns, !followed.is_empty())?;
             return Ok(Rows { order, rows, is_whole });
         }
 

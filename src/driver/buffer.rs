@@ -90,7 +90,14 @@ impl Queue {
         let attempt = || create().map_err(as_memory).map_err(failed("clCreateBuffer"));
         let raw = RawBuffer(self.backlog.retrying(attempt)?);
         let aligned = host.addr().is_multiple_of(16);
-        Ok(Buffer { raw, bytes, aligned, write_only: None, allocation: None, home: Mutex::default() })
+        Ok(Buffer {
+            raw,
+            bytes,
+            aligned,
+            write_only: None,
+            allocation: None,
+            home: Mutex::default(),
+        })
     }
 
     /// Waits for all earlier work, and maps a whole buffer into the host's memory.

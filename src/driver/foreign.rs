@@ -111,8 +111,14 @@ impl Queue {
         unsafe { mem::retain_mem_object(buffer) }.map_err(failed("clRetainMemObject"))?;
         let (aligned, write_only) =
             (host % 16 == 0, (flags & mem::CL_MEM_WRITE_ONLY != 0).then(Box::default));
-        let buffer =
-            Buffer { raw: RawBuffer(buffer), bytes, aligned, write_only, allocation: None, home: Default::default() };
+        let buffer = Buffer {
+            raw: RawBuffer(buffer),
+            bytes,
+            aligned,
+            write_only,
+            allocation: None,
+            home: Default::default(),
+        };
         Ok((buffer, flags & mem::CL_MEM_READ_ONLY == 0))
     }
 

@@ -67,7 +67,8 @@ impl Planner<'_> {
             mailbox.launches += 1;
             (mailbox.words, mailbox.launches)
         });
-        let patience = self.blocking.waiting.map_or(PATIENCE, |it| [it.looks_at_roll_call, i32::MAX]);
+        let patience =
+            self.blocking.waiting.map_or(PATIENCE, |it| [it.looks_at_roll_call, i32::MAX]);
         launch.operand(&words).value(serial).value(patience)
     }
 }

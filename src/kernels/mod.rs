@@ -43,7 +43,3 @@ impl KernelSpec {
         }
     }
 }
-
-pub fn knob(name: &str, default: usize) -> usize {
-    std::env::var(name).map_or(default, |it| it.parse().unwrap())
-}

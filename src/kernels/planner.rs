@@ -7,8 +7,8 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::mail::Mailbox;
 use super::gemm::{Choice, Family, Int8Kernel};
+use super::mail::Mailbox;
 use super::solvers::Blocking;
 use super::{KernelSpec, Launch, Plan};
 use crate::capabilities::Device;

@@ -72,7 +72,6 @@ impl Source {
     }
 
     pub fn piece(&mut self, piece: &str) -> &mut Self {
-        if let Ok(d) = std::env::var("PIECES") { for f in std::fs::read_dir(d).unwrap() { let t = std::fs::read_to_string(f.unwrap().path()).unwrap(); if t.lines().next() == piece.lines().next() { return self.line("").line(t); } } }
         self.line("").line(piece)
     }
 

@@ -35,8 +35,9 @@ fn in_each_context<T: BlasElement>(check: impl Fn(&Context, &mut Rng)) {
         LazyLock::new(|| [None, Some(3)].map(|it| with(true, it, None)));
     static PARALLEL: LazyLock<[Context; 2]> =
         LazyLock::new(|| [None, Some(3)].map(|it| with(false, it, None)));
-    static WAITING: LazyLock<Vec<Context>> =
-        LazyLock::new(|| Vec::from_iter(waits().into_iter().map(|it| with(false, Some(3), Some(it)))));
+    static WAITING: LazyLock<Vec<Context>> = LazyLock::new(|| {
+        Vec::from_iter(waits().into_iter().map(|it| with(false, Some(3), Some(it))))
+    });
     if is_refused(T::TYPE) {
         return;
     }
@@ -95,7 +96,13 @@ fn shapes() -> Vec<[usize; 3]> {
     if CONTEXT.device().compute_capability.is_some() {
         // Several groups for a panel, and a batch of more matrices than multiprocessors.
         let many = CONTEXT.device().multiprocessors() + 1;
-        shapes.extend([[1, 1100, 40], [2, 400, 70], [many, 12, 12], [many, 20, 20], [many, 40, 40]]);
+        shapes.extend([
+            [1, 1100, 40],
+            [2, 400, 70],
+            [many, 12, 12],
+            [many, 20, 20],
+            [many, 40, 40],
+        ]);
     }
     shapes
 }

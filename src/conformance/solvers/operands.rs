@@ -140,7 +140,8 @@ macro_rules! check_square_methods {
             assert_product::<$T>(inverse, a, &Wide::eye(order));
             let condition = norm(a.view()) * norm(inverse.view());
             let ratio = rconds[index].widen().re * condition;
-            assert!((0.99..5.0).contains(&ratio), "rcond is {ratio} times the true one");
+            // The estimate is a bound on one side only. LAPACK's tests allow it 30.
+            assert!((0.99..10.0).contains(&ratio), "rcond is {ratio} times the true one");
             let ((phase, log, _), (sign, size)) = (eliminate(a.clone()), logs[index]);
             let tolerance = 8.0 * epsilon::<$T>() * (condition + order as f64 + log.abs());
             assert!((sign.widen() - phase).norm() < tolerance, "{sign:?}, not {phase}");

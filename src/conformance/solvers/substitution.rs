@@ -19,14 +19,26 @@ fn check_few_sides<T: BlasElement>(context: &Context, rng: &mut Rng) {
         let l = Vec::from_iter(matrices(l.view()).into_iter().map(|l| rounded::<T>(l * scale)));
         let placed = Placed::<T>::new(context, rng, &l);
         for is_upper in [false, true] {
-            let b = Vec::from_iter(random::<T>(rng, [count, 43, sides]).into_iter().map(|b| rounded::<T>(b * scale)));
+            let b = Vec::from_iter(
+                random::<T>(rng, [count, 43, sides]).into_iter().map(|b| rounded::<T>(b * scale)),
+            );
             let mut x = Placed::<T>::new(context, rng, &b);
-            let (view, triangle) = if is_upper { (placed.view().t().conj(), Triangle::Upper) } else { (placed.view(), Triangle::Lower) };
-            context.solve_triangular(view.triangular_batched(triangle).unwrap(), x.view_mut()).unwrap();
+            let (view, triangle) = if is_upper {
+                (placed.view().t().conj(), Triangle::Upper)
+            } else {
+                (placed.view(), Triangle::Lower)
+            };
+            context
+                .solve_triangular(view.triangular_batched(triangle).unwrap(), x.view_mut())
+                .unwrap();
             for (index, x) in x.read().iter().enumerate() {
                 let l = &l[index] / scale;
                 assert_product::<T>(&l, &adjoint(&l), &a[index]);
-                assert_product::<T>(&if is_upper { adjoint(&l) } else { l }, x, &(&b[index] / scale));
+                assert_product::<T>(
+                    &if is_upper { adjoint(&l) } else { l },
+                    x,
+                    &(&b[index] / scale),
+                );
             }
         }
     }

@@ -1,8 +1,8 @@
 //! Storing a formula's values: `cl/expression/assign.cl`.
 
 use super::{Bound, Kind, Place, Spec, Task};
-use crate::kernels::{Launch, Planner};
 use crate::kernels::level1::Walk;
+use crate::kernels::{Launch, Planner};
 
 impl Planner<'_> {
     /// `output = values`, where the output is stored as `kind` and has the inputs' shape.
@@ -49,27 +49,40 @@ impl Planner<'_> {
 
     /// A GPU's time would go into the addresses and the edges that these arrays do not have.
     fn try_assign_dense(&mut self, bound: &Bound, kind: Kind, general: &Spec) -> bool {
-        let (mut spec, output) = (Spec { task: Task::AssignDense(kind), ..general.clone() }, bound.places.last());
+        let (mut spec, output) =
+            (Spec { task: Task::AssignDense(kind), ..general.clone() }, bound.places.last());
         let extents @ [first, second, third, columns] = bound.places[0].layout.shape;
         let (width, rows) = (spec.shape.width, first * second * third);
         let members = columns.div_ceil(spec.depth() * width).next_power_of_two();
         if bound.formula.has_statistics() && self.blocking.work_items.is_none() {
             // Small groups wait for memory at different times.
-            spec.shape.work_items = if members > 128 { 512 } else { crate::kernels::knob("XT", 128) }.max(crate::kernels::knob("XM", 0));
+            spec.shape.work_items = if members > 128 { 512 } else { 128 };
         }
         let (shape, team) = (spec.shape, members.min(spec.shape.work_items));
         let runs_in_row = columns.div_ceil(team * spec.depth() * width);
         let mut arrays = bound.places.iter().filter(|place| place.slot.is_some());
-        let is_dense = self.aligned && columns.is_multiple_of(width) && arrays.all(|it| it.layout.has_aligned_rows(width));
-        let fits = (runs_in_row == 1 || !bound.formula.has_statistics()) && rows * runs_in_row < (shape.work_items / team) << 22;
-        if general.shape.is_serial() || !is_dense || !fits || shape.work_items > self.device.max_work_group || !self.allows(spec.clone()) {
+        let is_dense = self.aligned
+            && columns.is_multiple_of(width)
+            && arrays.all(|it| it.layout.has_aligned_rows(width));
+        let fits = (runs_in_row == 1 || !bound.formula.has_statistics())
+            && rows * runs_in_row < (shape.work_items / team) << 22;
+        if general.shape.is_serial()
+            || !is_dense
+            || !fits
+            || shape.work_items > self.device.max_work_group
+            || !self.allows(spec.clone())
+        {
             return false;
         }
-        let launch = Launch::new(spec, (rows * runs_in_row).div_ceil(shape.work_items / team), shape.work_items)
-            .value(rows as i64)
-            .value(columns as i64)
-            .value(runs_in_row as u32)
-            .value(team.ilog2());
+        let launch = Launch::new(
+            spec,
+            (rows * runs_in_row).div_ceil(shape.work_items / team),
+            shape.work_items,
+        )
+        .value(rows as i64)
+        .value(columns as i64)
+        .value(runs_in_row as u32)
+        .value(team.ilog2());
         let launch = bound.append_to(launch, self, shape, extents);
         self.push(output.and_then(|it| it.slot).into_iter().fold(launch, Launch::writing));
         true

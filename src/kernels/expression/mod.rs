@@ -41,7 +41,11 @@ impl Spec {
         match self.task {
             _ if self.shape.is_serial() => 1,
             // The totals of a row cost the same however much of it a work-item has.
-            Task::AssignDense(_) if arrays == 1 && self.formula.has_statistics() && self.shape.width <= 4 => crate::kernels::knob("XD", 8),
+            Task::AssignDense(_)
+                if arrays == 1 && self.formula.has_statistics() && self.shape.width <= 4 =>
+            {
+                8
+            }
             Task::AssignDense(_) if arrays <= 3 => 4,
             _ => 1 << (8 / arrays.max(2)).max(1).ilog2(),
         }

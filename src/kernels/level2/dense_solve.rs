@@ -36,7 +36,11 @@ pub(super) fn step_source(shape: Shape) -> Source {
 
 pub(super) fn chain_source(shape: Shape) -> Source {
     let mut source = shape.source("solve_chain");
-    source.piece(pieces::RECIPROCAL).piece(pieces::LOCAL_VECTORS).mail(shape.input).piece(pieces::LEVEL2_SOLVE_CHAIN);
+    source
+        .piece(pieces::RECIPROCAL)
+        .piece(pieces::LOCAL_VECTORS)
+        .mail(shape.input)
+        .piece(pieces::LEVEL2_SOLVE_CHAIN);
     source
 }
 
@@ -86,8 +90,10 @@ impl Planner<'_> {
         let DenseSolve { element, alpha, mut a, unit_diagonal, mut x, .. } = *solve;
         let [matrices, order, columns] = x.layout.shape;
         // A block of the diagonal must fit local memory.
-        let work_items = self.blocking.work_items.unwrap_or(if element.size() > 8 { 128 } else { 256 });
-        let spec = Spec::SolveChain(Shape { input: element, output: element, width: 1, work_items });
+        let work_items =
+            self.blocking.work_items.unwrap_or(if element.size() > 8 { 128 } else { 256 });
+        let spec =
+            Spec::SolveChain(Shape { input: element, output: element, width: 1, work_items });
         let has_few_sides = columns == 1 || (matrices == 1 && columns <= MOST_SIDES);
         let most = self.blocking.waiting.map_or(usize::MAX, |it| it.most_groups);
         let is_long = (2..=most).contains(&order.div_ceil(work_items / 4));
@@ -100,13 +106,14 @@ impl Planner<'_> {
         self.in_batches(matrices * columns, 2 * order * element.size() + 256, |planner, range| {
             let (systems, [a, x]) = (range.len(), [a, x].map(|it| it.narrow(0, range.clone())));
             planner.with_mailbox(element, [systems, order], |planner| {
-                let launch = Launch::new(spec, systems * order.div_ceil(work_items / 4), work_items)
-                    .value(flags([a.layout.conjugate, unit_diagonal]))
-                    .operand(&a)
-                    .operand(&x)
-                    .value(systems as i32)
-                    .value(order as i32)
-                    .number(element, alpha);
+                let launch =
+                    Launch::new(spec, systems * order.div_ceil(work_items / 4), work_items)
+                        .value(flags([a.layout.conjugate, unit_diagonal]))
+                        .operand(&a)
+                        .operand(&x)
+                        .value(systems as i32)
+                        .value(order as i32)
+                        .number(element, alpha);
                 let launch = planner.with_mail(launch, None);
                 planner.push(launch);
             });

@@ -103,9 +103,10 @@ impl TriangleKernel {
                 .piece(pieces::RECIPROCAL)
                 .piece(pieces::LOCAL_VECTORS)
                 .piece(pieces::LEVEL3_TRIANGLE_GRID),
-            Shape::Columns { order } => {
-                source.define("ORDER", order).piece(pieces::RECIPROCAL).piece(pieces::LEVEL3_TRIANGLE_COLUMNS)
-            }
+            Shape::Columns { order } => source
+                .define("ORDER", order)
+                .piece(pieces::RECIPROCAL)
+                .piece(pieces::LEVEL3_TRIANGLE_COLUMNS),
         };
         source
     }

@@ -54,7 +54,9 @@ impl Planner<'_> {
         let a = problem.a.narrow(2, 0..problem.chase.band.min(problem.chase.order));
         let first = Panel { element: problem.chase.element, a, record: a, status: a, first: 0 };
         match self.held(Method::Qr, &first) {
-            Some(held) => self.with_mail_for(&held, &first, |planner| planner.reduce_to_band(problem)),
+            Some(held) => {
+                self.with_mail_for(&held, &first, |planner| planner.reduce_to_band(problem))
+            }
             None => self.reduce_to_band(problem),
         }
         self.chase(&problem.chase, problem.with_lower_band(), problem.blocks, diagonals);
@@ -130,8 +132,17 @@ impl Planner<'_> {
         );
         let triangle = self.solves_serially().then_some(Triangle::Lower);
         if let Some(triangle) = triangle {
-            let (symmetry, a) = (Symmetry::new(element.is_complex()), HalfMatrix { square: a, triangle });
-            self.symm(&SymmetricProduct { element, symmetry, alpha: ONE, a, b: y, beta: ZERO, c: w });
+            let (symmetry, a) =
+                (Symmetry::new(element.is_complex()), HalfMatrix { square: a, triangle });
+            self.symm(&SymmetricProduct {
+                element,
+                symmetry,
+                alpha: ONE,
+                a,
+                b: y,
+                beta: ZERO,
+                c: w,
+            });
         } else {
             self.multiply(element, (ONE, a, y), (ZERO, w), None);
         }

@@ -102,11 +102,17 @@ impl Planner<'_> {
 
     /// The kernel that chases in one launch, if all of its groups can run at once.
     fn held_chase(&self, chase: &Chase) -> Option<Spec> {
-        let kernel = Spec::new(Kind::HeldChase { band: chase.band, warp: self.warp() }, chase.element, 4 * chase.band);
+        let kernel = Spec::new(
+            Kind::HeldChase { band: chase.band, warp: self.warp() },
+            chase.element,
+            4 * chase.band,
+        );
         // Any multiprocessor has the registers and the local memory for this many.
         let each = if chase.element.size() > 8 { 2 } else { 4 };
-        let most = self.blocking.waiting.map_or(each * self.device.multiprocessors(), |it| it.most_groups);
-        (self.holds_in_registers() && chase.places() <= most && self.allows(kernel)).then_some(kernel)
+        let most =
+            self.blocking.waiting.map_or(each * self.device.multiprocessors(), |it| it.most_groups);
+        (self.holds_in_registers() && chase.places() <= most && self.allows(kernel))
+            .then_some(kernel)
     }
 
     /// `C = Q C`, where Q is the product of one side's `blocks`.

@@ -1,9 +1,9 @@
 //! A factored matrix as a product of permutations, triangles and reflectors.
 
-use super::swaps::Swaps;
 use super::panel::{Method, Panel};
 use super::program::Kind;
 use super::qr::Reflectors;
+use super::swaps::Swaps;
 use crate::element::ElementType;
 use crate::kernels::Planner;
 use crate::kernels::level1::{Map, MapOperation};

@@ -3,7 +3,7 @@
 use super::panel::{Method, Panel};
 use super::program::{Kind, Spec};
 use crate::element::ElementType;
-use crate::kernels::{Planner, knob};
+use crate::kernels::Planner;
 
 /// Each group reads every other's letters, so more would take longer than a launch for each column.
 const MOST_GROUPS: usize = 32;
@@ -71,7 +71,7 @@ impl Planner<'_> {
     /// The kernel for the first columns of a panel, if the device has one that is tall enough.
     pub(super) fn held(&self, method: Method, panel: &Panel) -> Option<Held> {
         let ([matrices, rows, _], element) = (panel.a.layout.shape, panel.element);
-        if !self.holds_in_registers() || matrices >= 1 << 22 || knob("HELD", 1) == 0 {
+        if !self.holds_in_registers() || matrices >= 1 << 22 {
             return None;
         }
         let (work_items, holding) = self.holding(method, element, [matrices, rows]);
@@ -84,12 +84,21 @@ impl Planner<'_> {
         };
         let kernel = Spec::new(Kind::Held(method, holding), element, work_items);
         let fits = work_items <= self.device.max_work_group && self.allows(kernel);
-        (fits && groups <= most_groups.max(1))
-            .then_some(Held { kernel, holding, columns: holding.columns, groups })
+        (fits && groups <= most_groups.max(1)).then_some(Held {
+            kernel,
+            holding,
+            columns: holding.columns,
+            groups,
+        })
     }
 
     /// The size of a group, and what it holds.
-    fn holding(&self, method: Method, element: ElementType, [matrices, rows]: [usize; 2]) -> (usize, Holding) {
+    fn holding(
+        &self,
+        method: Method,
+        element: ElementType,
+        [matrices, rows]: [usize; 2],
+    ) -> (usize, Holding) {
         let warp = self.warp();
         let holding = |columns, rows, most_groups| Holding { columns, rows, most_groups, warp };
         if let Some(waiting) = self.blocking.waiting {
@@ -102,35 +111,49 @@ impl Planner<'_> {
         match (method, small) {
             (Method::Cholesky, Some(height @ ..=32)) => (32, holding(height, 1, 1)),
             (Method::Cholesky, Some(64)) if run == 32 => (64, holding(64, 1, 1)),
-            (Method::Cholesky, _) => (knob("CH_T", 128), holding(knob("CH_W", 2 * run), 1, 1)),
+            (Method::Cholesky, _) => (128, holding(2 * run, 1, 1)),
             (Method::Lu, Some(height)) => (height.max(32), holding(run.min(height), 1, 1)),
             (Method::Qr, Some(16)) => (32, holding(16, 8, 1)),
             (Method::Qr, Some(height)) => (height, holding(run, run, 1)),
             (Method::Lu, None) => {
                 // A second row for each work-item is slower, unless it saves the mail or makes room.
-                let work_items = knob("LU_T", if element.size() == 4 { 512 } else { 256 });
-                let each = if rows.div_ceil(work_items) == 2 || rows > work_items * MOST_GROUPS { 2 } else { 1 };
-                (work_items, holding(run, knob("LU_R", each), MOST_GROUPS))
+                let work_items = if element.size() == 4 { 512 } else { 256 };
+                let each = if rows.div_ceil(work_items) == 2 || rows > work_items * MOST_GROUPS {
+                    2
+                } else {
+                    1
+                };
+                (work_items, holding(run, each, MOST_GROUPS))
             }
             (Method::Qr, None) => {
                 // More rows for each work-item are slower, until the letters of many groups are.
                 let is_tall = rows > 256 * MOST_GROUPS && element.size() == 4;
-                (knob("QR_T", 256), holding(32, knob("QR_R", if is_tall { 2 * run } else { run }), 2 * MOST_GROUPS))
-            },
+                (256, holding(32, if is_tall { 2 * run } else { run }, 2 * MOST_GROUPS))
+            }
         }
     }
 
     /// Whether a panel that local memory could take whole is better held.
     pub(super) fn prefers_held(&self, held: &Held, panel: &Panel) -> bool {
         let [_, rows, columns] = panel.a.layout.shape;
-        (columns <= held.columns || self.blocking.waiting.is_some() || (columns > 32 && knob("PREFER", 1) == 1)) && (rows >= knob("FEWEST", FEWEST_ROWS) || self.blocking.waiting.is_some())
+        self.blocking.waiting.is_some()
+            || (rows >= FEWEST_ROWS && (columns <= held.columns || columns > 32))
     }
 
     /// Runs `step` with the mailbox that `held` needs, which then serves all lower panels too.
-    pub(super) fn with_mail_for(&mut self, held: &Held, panel: &Panel, step: impl FnOnce(&mut Self)) {
+    pub(super) fn with_mail_for(
+        &mut self,
+        held: &Held,
+        panel: &Panel,
+        step: impl FnOnce(&mut Self),
+    ) {
         match held.groups {
             1 => step(self),
-            _ => self.with_mailbox(panel.element, [panel.a.layout.shape[0], 2 * held.kernel.letters()], step),
+            _ => self.with_mailbox(
+                panel.element,
+                [panel.a.layout.shape[0], 2 * held.kernel.letters()],
+                step,
+            ),
         }
     }
 
@@ -154,10 +177,19 @@ mod tests {
     use crate::layout::Layout;
     use crate::problem::{Operand, Slot};
 
-    fn plan(device: &Device, vendor_kernels: bool, ruled_out: &RuledOut, method: Method, element: ElementType, shape: [usize; 3]) -> Plan {
-        let [a, record, status] = [shape, [shape[0], 1, shape[2]], [shape[0], 1, 1]]
-            .map(|shape| Operand { slot: Slot::Operand(0), layout: Layout::row_major(shape).unwrap() });
-        let (choice, stored) = (Choice::from(Family::PLAIN), Panel { element, a, record, status, first: 0 });
+    fn plan(
+        device: &Device,
+        vendor_kernels: bool,
+        ruled_out: &RuledOut,
+        method: Method,
+        element: ElementType,
+        shape: [usize; 3],
+    ) -> Plan {
+        let [a, record, status] = [shape, [shape[0], 1, shape[2]], [shape[0], 1, 1]].map(|shape| {
+            Operand { slot: Slot::Operand(0), layout: Layout::row_major(shape).unwrap() }
+        });
+        let (choice, stored) =
+            (Choice::from(Family::PLAIN), Panel { element, a, record, status, first: 0 });
         let mut planner = Planner::new(device, &choice, ruled_out, 1 << 28);
         planner.vendor_kernels = vendor_kernels;
         planner.plan(|planner| planner.factor(&Factors { method, stored }))
@@ -168,8 +200,12 @@ mod tests {
         let (hopper, none) = (Device::simulated_hopper(), RuledOut::new());
         for method in [Method::Lu, Method::Cholesky, Method::Qr] {
             let held = |device: &Device, vendor_kernels, ruled_out: &RuledOut, shape| {
-                let launches = plan(device, vendor_kernels, ruled_out, method, ElementType::F64, shape).launches;
-                Vec::from_iter(launches.into_iter().filter(|it| it.spec.generate().name.contains("held")))
+                let launches =
+                    plan(device, vendor_kernels, ruled_out, method, ElementType::F64, shape)
+                        .launches;
+                Vec::from_iter(
+                    launches.into_iter().filter(|it| it.spec.generate().name.contains("held")),
+                )
             };
             let shape = [1, 700, 700];
             let usual = held(&hopper, true, &none, shape);
@@ -182,13 +218,5 @@ mod tests {
             let crowded = held(&hopper, true, &none, [100, 700, 700]);
             assert!(method == Method::Cholesky || crowded.iter().all(|it| it.groups == 100));
         }
-    }
-    #[test]
-    fn dump() {
-        for method in [Method::Lu, Method::Cholesky, Method::Qr] { for e in [ElementType::F64, ElementType::C64, ElementType::F32] {
-            for l in plan(&Device::simulated_hopper(), true, &RuledOut::new(), method, e, [1, 700, 700]).launches { let s = l.spec.generate(); std::fs::write(format!("/tmp/dump/{}.cl", s.name), s.text).unwrap(); }
-        } }
-        for m in [Method::Qr, Method::Cholesky] { let t = std::time::Instant::now(); let p = plan(&Device::simulated_hopper(), true, &RuledOut::new(), m, ElementType::F64, [1, 2048, 2048]); println!("{:?} {}", t.elapsed(), p.launches.len()); }
-        for (k, t) in [(Kind::HeldChase { band: 32, warp: 32 }, 128), (Kind::HeldUndoChase(32), 128), (Kind::SpreadQr, 256), (Kind::MoveRows, 256), (Kind::SmallLuSolve(32), 32)] { let s = Spec::new(k, ElementType::F64, t).generate(); std::fs::write(format!("/tmp/dump/{}.cl", s.name), s.text).unwrap(); }
     }
 }

@@ -17,7 +17,9 @@ impl Planner<'_> {
     /// `X = A⁻¹`, for a square A.
     pub fn inverse(&mut self, factors: &Factors, x: Operand) {
         let Panel { element, a, .. } = factors.stored;
-        if factors.method == Method::Lu && self.try_small_lu_solve(&factors.stored, x.transposed(), true) {
+        if factors.method == Method::Lu
+            && self.try_small_lu_solve(&factors.stored, x.transposed(), true)
+        {
             return;
         }
         let is_hermitian = factors.method == Method::Cholesky;

@@ -6,8 +6,8 @@ use num_complex::Complex64;
 use super::panel::{Halves, Method, Panel};
 use super::program::{Kind, Spec};
 use super::swaps::Swaps;
-use crate::kernels::{Launch, Planner};
 use crate::kernels::level3::HalfMatrix;
+use crate::kernels::{Launch, Planner};
 use crate::problem::{Operand, Triangle};
 
 const ONE: Complex64 = Complex64::ONE;
@@ -43,16 +43,28 @@ impl Planner<'_> {
     }
 
     /// `B = A⁻¹ B`, or with `inverts` `B = A⁻ᵀ`, in one launch, if the matrices are small enough.
-    pub(super) fn try_small_lu_solve(&mut self, factors: &Panel, b: Operand, inverts: bool) -> bool {
+    pub(super) fn try_small_lu_solve(
+        &mut self,
+        factors: &Panel,
+        b: Operand,
+        inverts: bool,
+    ) -> bool {
         let ([matrices, order, columns], element) = (b.layout.shape, factors.element);
         let most = self.blocking.waiting.map_or(order.next_power_of_two().max(8), |_| 8);
         let kernel = Spec::new(Kind::SmallLuSolve(most), element, if most < 32 { 64 } else { 32 });
         // A column takes 64 registers at most.
-        let is_small = order <= most && most * element.size() <= 256 && most <= 32 && columns <= most;
-        let suits = is_small && self.holds_in_registers() && !factors.a.layout.conjugate && self.allows(kernel);
+        let is_small =
+            order <= most && most * element.size() <= 256 && most <= 32 && columns <= most;
+        let suits = is_small
+            && self.holds_in_registers()
+            && !factors.a.layout.conjugate
+            && self.allows(kernel);
         if suits && !b.layout.is_empty() {
             let launch = kernel.launch(matrices.div_ceil(kernel.work_items / most));
-            let launch = [factors.a, factors.record, b].iter().fold(launch, Launch::operand).value(matrices as i64);
+            let launch = [factors.a, factors.record, b]
+                .iter()
+                .fold(launch, Launch::operand)
+                .value(matrices as i64);
             self.push(launch.value(order as i32).value(columns as i32).value(i32::from(inverts)));
         }
         suits

@@ -128,7 +128,7 @@ impl Planner<'_> {
             (Some(_), ..) if self.blocking.waiting.is_some() => 16,
             (Some(leaf), ..) => 2 * leaf,
             (_, Method::Qr, true) => 128,
-            (_, Method::Qr, false) => crate::kernels::knob("QR_STEP", 256),
+            (_, Method::Qr, false) => 256,
             (_, _, true) => 256,
             (_, _, false) => 1024,
         }
@@ -199,8 +199,7 @@ impl Planner<'_> {
     fn factor_spread(&mut self, kernel: Spec, panel: &Panel) {
         let [matrices, rows, columns] = panel.a.layout.shape;
         // Every group reads what all the others found, so there are only enough to fill the device.
-        let each = if panel.element.size() == 4 { 2 } else { 1 };
-        let wanted = (crate::kernels::knob("SPREAD", each) * self.device.multiprocessors()).div_ceil(matrices);
+        let wanted = self.device.multiprocessors().div_ceil(matrices);
         let height =
             rows.div_ceil(wanted).max(kernel.work_items / 4).next_multiple_of(kernel.columns());
         let groups = rows.div_ceil(height);

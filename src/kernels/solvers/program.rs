@@ -43,7 +43,10 @@ pub enum Kind {
     /// The way back, on a CPU.
     UndoChase(usize),
     /// Both in one launch each, on a GPU.
-    HeldChase { band: usize, warp: usize },
+    HeldChase {
+        band: usize,
+        warp: usize,
+    },
     HeldUndoChase(usize),
     Secular(Task),
     /// Small matrices, up to this order.
@@ -84,7 +87,7 @@ impl Planner<'_> {
             Kind::SpreadLu | Kind::MoveRows => 256,
             // Its sums pass through local memory four columns at a time.
             Kind::SpreadQr => self.device.local_memory / (6 * element.size()),
-            Kind::Jacobi(order) => crate::kernels::knob("JAC", order * order / 8),
+            Kind::Jacobi(order) => order * order / 8,
             Kind::Diagonal => 32,
             Kind::Secular(_) => 64,
             Kind::Chase(band) => band,
@@ -160,7 +163,9 @@ impl Spec {
             }
             Kind::Held(Method::Lu, _) => ("lu_held", &[SOLVERS_BIDS, SOLVERS_LU_HELD]),
             Kind::Held(Method::Cholesky, _) => ("cholesky_held", &[SOLVERS_CHOLESKY_HELD]),
-            Kind::Held(Method::Qr, _) => ("qr_held", &[SOLVERS_HOUSEHOLDER, SOLVERS_QUICK_REFLECTOR, SOLVERS_QR_HELD]),
+            Kind::Held(Method::Qr, _) => {
+                ("qr_held", &[SOLVERS_HOUSEHOLDER, SOLVERS_QUICK_REFLECTOR, SOLVERS_QR_HELD])
+            }
             Kind::LuRows(_) => ("lu_rows", &[LOCAL_VECTORS, SOLVERS_LU_ROWS]),
             Kind::SpreadLu => ("lu_spread", &[SOLVERS_LU_SPREAD]),
             Kind::SpreadQr => ("qr_spread", &[SOLVERS_HOUSEHOLDER, SOLVERS_QR_SPREAD]),
@@ -170,7 +175,9 @@ impl Spec {
             Kind::SwapRows => ("swap_rows", &[SOLVERS_SWAP_PARALLEL]),
             Kind::FindMoves => ("find_moves", &[SOLVERS_FIND_MOVES]),
             Kind::MoveRows => ("move_rows", &[SOLVERS_MOVE_ROWS]),
-            Kind::SmallLuSolve(_) => ("lu_solve_small", &[LOCAL_VECTORS, RECIPROCAL, SOLVERS_LU_SOLVE_SMALL]),
+            Kind::SmallLuSolve(_) => {
+                ("lu_solve_small", &[LOCAL_VECTORS, RECIPROCAL, SOLVERS_LU_SOLVE_SMALL])
+            }
             Kind::CopyParts => ("copy_parts", &[SOLVERS_LINES, SOLVERS_COPY_PARTS]),
             Kind::ExpandReflectors => {
                 ("expand_reflectors", &[SOLVERS_LINES, SOLVERS_EXPAND_REFLECTORS])
@@ -186,10 +193,19 @@ impl Spec {
             Kind::UndoChase(_) => {
                 ("undo_chase", &[PREFETCH, SOLVERS_CHASE_BLOCKS, SOLVERS_UNDO_CHASE])
             }
-            Kind::HeldChase { .. } => {
-                ("chase_held", &[SOLVERS_QUICK, SOLVERS_HOUSEHOLDER, SOLVERS_QUICK_REFLECTOR, SOLVERS_CHASE_BLOCKS, SOLVERS_CHASE_HELD])
+            Kind::HeldChase { .. } => (
+                "chase_held",
+                &[
+                    SOLVERS_QUICK,
+                    SOLVERS_HOUSEHOLDER,
+                    SOLVERS_QUICK_REFLECTOR,
+                    SOLVERS_CHASE_BLOCKS,
+                    SOLVERS_CHASE_HELD,
+                ],
+            ),
+            Kind::HeldUndoChase(_) => {
+                ("undo_chase_held", &[LOCAL_VECTORS, SOLVERS_CHASE_BLOCKS, SOLVERS_UNDO_CHASE_HELD])
             }
-            Kind::HeldUndoChase(_) => ("undo_chase_held", &[LOCAL_VECTORS, SOLVERS_CHASE_BLOCKS, SOLVERS_UNDO_CHASE_HELD]),
             Kind::Secular(_) => ("secular", &[SOLVERS_GROUP, SOLVERS_SECULAR]),
             Kind::Jacobi(_) => ("jacobi", &[SOLVERS_GROUP, SOLVERS_JACOBI]),
         };
@@ -258,12 +274,17 @@ impl Spec {
             Kind::FindMoves => source.define("MOST_SWAPS", MOVED * 256 / 2),
             Kind::MoveRows => source.define("SHARE", MOVED),
             Kind::SmallLuSolve(order) => source.define("ORDER", order),
-            Kind::HeldChase { band, warp } => source.define("BAND", band).define("WARP", warp).mail(self.element),
+            Kind::HeldChase { band, warp } => {
+                source.define("BAND", band).define("WARP", warp).mail(self.element)
+            }
             Kind::Chase(band) | Kind::HeldUndoChase(band) => source.define("BAND", band),
             Kind::Secular(task) => source
                 .flag("FINDS_ROOTS", task == Task::Roots)
                 .flag("CORRECTS_Z", task == Task::CorrectedZ)
-                .storage("output", if let Task::Vectors(output) = task { output } else { self.element }),
+                .storage(
+                    "output",
+                    if let Task::Vectors(output) = task { output } else { self.element },
+                ),
             Kind::UndoChase(band) => {
                 source.define("BAND", band).define("FUSED", FUSED).define("VECTORS", self.vectors())
             }

@@ -46,7 +46,14 @@ impl Planner<'_> {
         self.secular(Task::Vectors(element), equation, columns, count, sizes);
     }
 
-    fn secular(&mut self, task: Task, equation: &Secular, output: Slot, groups: usize, sizes: [usize; 3]) {
+    fn secular(
+        &mut self,
+        task: Task,
+        equation: &Secular,
+        output: Slot,
+        groups: usize,
+        sizes: [usize; 3],
+    ) {
         let kernel = self.solver_kernel(Kind::Secular(task), ElementType::F64);
         let launch = kernel.launch(groups).buffer(equation.numbers).buffer(output);
         let sizes = [equation.poles, equation.is_squared.into()].into_iter().chain(sizes);

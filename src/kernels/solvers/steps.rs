@@ -10,11 +10,13 @@ use num_complex::Complex64;
 use super::held::Held;
 use super::panel::{Method, Panel};
 use super::program::{Kind, Spec};
+use crate::kernels::Planner;
 use crate::kernels::level3::HalfMatrix;
-use crate::kernels::{Planner, knob};
 use crate::problem::Triangle;
 
 const ONE: Complex64 = Complex64::ONE;
+/// Up to this many columns, a step of 256 keeps the products between steps efficient.
+const WIDE: usize = 4096;
 
 impl Planner<'_> {
     /// Factors a whole panel, and says so, if its first columns can be held.
@@ -22,14 +24,19 @@ impl Planner<'_> {
         let Some(held) = self.held_leaf(method, panel) else { return false };
         let [_, rows, columns] = panel.a.layout.shape;
         // Swaps between the columns of a wide matrix are better made many at a time, as halving does.
-        let is_wide = columns > knob("WIDE", 4096) && !panel.a.runs_along_rows();
+        let is_wide = columns > WIDE && !panel.a.runs_along_rows();
         if method == Method::Lu && is_wide {
             return false;
         }
-        if columns > held.columns.min(rows) && method == Method::Lu && !self.allows(self.rows_kernel(&held, panel)) {
+        if columns > held.columns.min(rows)
+            && method == Method::Lu
+            && !self.allows(self.rows_kernel(&held, panel))
+        {
             return false;
         }
-        self.with_mail_for(&held, panel, |planner| planner.in_steps(method, &held, panel, 0..columns));
+        self.with_mail_for(&held, panel, |planner| {
+            planner.in_steps(method, &held, panel, 0..columns)
+        });
         true
     }
 
@@ -38,15 +45,21 @@ impl Planner<'_> {
         let ([_, rows, _], element) = (whole.a.layout.shape, whole.element);
         let mut start = columns.start;
         while start < columns.end.min(rows) {
-            let width = self.step_width(first, whole, start..columns.end);
+            let width = self.step_width(method, first, whole, start..columns.end);
             let end = (start + width).min(columns.end).min(rows);
             let own = whole.split(start).rest.split(end - start).left;
             let [square, below] = own.a.split_rows(end - start);
-            let [beside, trailing] = whole.a.narrow(2, end..columns.end).split_rows(start)[1].split_rows(end - start);
+            let [beside, trailing] =
+                whole.a.narrow(2, end..columns.end).split_rows(start)[1].split_rows(end - start);
             if width > first.columns {
                 self.in_steps(method, first, whole, start..end);
                 if method == Method::Lu {
-                    self.solve_triangle(element, HalfMatrix { square, triangle: Triangle::Lower }, true, beside);
+                    self.solve_triangle(
+                        element,
+                        HalfMatrix { square, triangle: Triangle::Lower },
+                        true,
+                        beside,
+                    );
                 }
             } else {
                 let held = self.held(method, &own).filter(|it| it.columns >= first.columns);
@@ -57,7 +70,10 @@ impl Planner<'_> {
             }
             let (right, band) = match method {
                 Method::Lu => (beside, None),
-                _ => (below.split_rows(columns.end - end)[0].adjoint(element), Some(Triangle::Lower.into())),
+                _ => (
+                    below.split_rows(columns.end - end)[0].adjoint(element),
+                    Some(Triangle::Lower.into()),
+                ),
             };
             self.multiply(element, (-ONE, below, right), (ONE, trailing), band);
             start = end;
@@ -65,26 +81,40 @@ impl Planner<'_> {
     }
 
     /// Each step reads and writes all the later columns, so only few of those allow narrow steps.
-    fn step_width(&self, held: &Held, whole: &Panel, columns: Range<usize>) -> usize {
+    fn step_width(
+        &self,
+        method: Method,
+        held: &Held,
+        whole: &Panel,
+        columns: Range<usize>,
+    ) -> usize {
         let [matrices, rows, _] = whole.a.layout.shape;
         let bytes = matrices * (rows - columns.start) * columns.len() * whole.element.size();
-        let (middle, outer) = (knob("MIDDLE", 256), knob("OUTER", 1024));
         match columns.len() {
             count if self.blocking.leaf.is_some() && count > 2 * held.columns => 2 * held.columns,
-            count if knob("RATIO", 0) > 0 && bytes > knob("FLAT", 16) << 20 => (count / knob("RATIO", 0)).next_power_of_two().max(held.columns).min(knob("CAP", 4096)),
-            count if count <= middle || bytes <= knob("FLAT", 16) << 20 => held.columns,
-            count if count <= knob("WIDE", 4096) => middle,
-            _ => outer,
+            _ if bytes <= 16 << 20 => held.columns,
+            // Cholesky has no triangle to solve with between its steps, so it halves.
+            count if method == Method::Cholesky => {
+                (count / 2).next_power_of_two().clamp(held.columns, WIDE)
+            }
+            ..=256 => held.columns,
+            ..=WIDE => 256,
+            _ => 1024,
         }
     }
 
     fn rows_kernel(&self, held: &Held, panel: &Panel) -> Spec {
-        Spec::new(Kind::LuRows(held.columns), panel.element, self.blocking.work_items.unwrap_or(knob("ROWS_T", 128)))
+        Spec::new(
+            Kind::LuRows(held.columns),
+            panel.element,
+            self.blocking.work_items.unwrap_or(128),
+        )
     }
 
     /// Applies the swaps of some factored columns to all others, and solves those before `solved_end`.
     fn finish_rows(&mut self, held: &Held, whole: &Panel, own: Range<usize>, solved_end: usize) {
-        let ([matrices, _, columns], kernel) = (whole.a.layout.shape, self.rows_kernel(held, whole));
+        let ([matrices, _, columns], kernel) =
+            (whole.a.layout.shape, self.rows_kernel(held, whole));
         let launch = kernel
             .launch(matrices * (columns - own.len()).div_ceil(kernel.work_items / 8))
             .operand(&whole.a.split_rows(own.start)[1])

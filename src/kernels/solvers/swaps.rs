@@ -24,7 +24,10 @@ impl Planner<'_> {
             return;
         }
         let kernel = self.solver_kernel(Kind::SwapRows, element);
-        if kernel.work_items > 1 && count > kernel.work_items && self.try_moving_rows(element, swaps, b) {
+        if kernel.work_items > 1
+            && count > kernel.work_items
+            && self.try_moving_rows(element, swaps, b)
+        {
             return;
         }
         let cores = self.device.compute_units;
@@ -59,7 +62,8 @@ impl Planner<'_> {
         if most_moves < finder.work_items {
             return false;
         }
-        let moves = (most_moves / widest.min(columns.next_power_of_two())).min(2 * count.next_power_of_two());
+        let moves = (most_moves / widest.min(columns.next_power_of_two()))
+            .min(2 * count.next_power_of_two());
         let moves = moves.max(finder.work_items).max(MOVED);
         let (width, rounds) = (most_moves / moves, count.div_ceil(moves / 2));
         self.in_batches(matrices, rounds * moves * 8, |planner, range| {
@@ -69,7 +73,8 @@ impl Planner<'_> {
             let launch = launch.operand(&pivots).operand(&table).writing(table.slot);
             let sizes = [count, swaps.first, swaps.backwards.into(), moves / 2];
             planner.push(sizes.into_iter().fold(launch, |launch, size| launch.value(size as i32)));
-            let launch = mover.launch(range.len() * columns.div_ceil(width)).operand(&b).operand(&table);
+            let launch =
+                mover.launch(range.len() * columns.div_ceil(width)).operand(&b).operand(&table);
             planner.push(launch.value(columns as i64).value(rounds as i32).value(width as i32));
         });
         true

@@ -56,15 +56,14 @@ impl<'a, T: BlasElement> Workspace<'a, T> {
         if !main.iter().all(|it| it.is_finite()) {
             return Err(Error::NoConvergence { matrix });
         }
-        let t0 = std::time::Instant::now();
         let beside = main.split_off(order)[..order - 1].to_vec();
         let diagonals = Diagonals { main, beside, is_symmetric: is_hermitian };
         let Some((_, tree)) = &mut self.for_vectors else {
             return divide_and_conquer::decompose::<T::Real>(diagonals, None);
         };
-        let vectors = Vectors { columns: self.columns.clone(), leaf: tree.leaf(), multiplier: tree };
+        let vectors =
+            Vectors { columns: self.columns.clone(), leaf: tree.leaf(), multiplier: tree };
         let values = divide_and_conquer::decompose(diagonals, Some(vectors))?;
-        if crate::kernels::knob("SAY", 0) == 1 { println!("dc {:?}", t0.elapsed()); }
         let outputs = if is_hermitian { vec![(RIGHT, u)] } else { vec![(RIGHT, w), (LEFT, u)] };
         for (side, mut output) in outputs {
             if output.shape()[0] > order {

@@ -25,7 +25,8 @@ impl<R: RealElement> Tree<R> {
     pub fn new(context: &Context, sides: usize, order: usize) -> Result<Self> {
         let levels =
             (0..2 * sides).map(|_| Matrix::unfilled(context, [order; 2])).collect::<Result<_>>()?;
-        let is_serial = context.blocking_of_solvers().is_serial.unwrap_or(context.device().is_cpu());
+        let is_serial =
+            context.blocking_of_solvers().is_serial.unwrap_or(context.device().is_cpu());
         let merges = !is_serial && context.device().supports(ElementType::F64);
         let numbers = merges.then(|| Vector::unfilled(context, [10 * order])).transpose()?;
         Ok(Self { levels, factor: Vector::unfilled(context, [order * order])?, numbers })
@@ -33,7 +34,7 @@ impl<R: RealElement> Tree<R> {
 
     /// The host multiplies blocks up to this order. A merge on the device waits for it twice.
     pub fn leaf(&self) -> usize {
-        let usual = if self.merges() { crate::kernels::knob("DC_LEAF", 128) } else { 48 };
+        let usual = if self.merges() { 128 } else { 48 };
         self.factor.context().blocking_of_solvers().leaf.unwrap_or(usual)
     }
 
@@ -45,7 +46,14 @@ impl<R: RealElement> Tree<R> {
         let equation = Equation { poles: vec![0.0], weights: vec![1.0], is_squared: false };
         let (mut call, secular) = self.upload(&equation, &[0.0, 1.0, 0.0, 0.0, 1.0, -1.0])?;
         let columns = call.buffer(&self.factor.storage.buffer);
-        let vectors = SecularVectors { element: R::TYPE, columns, count: 1, length: 1, is_left: false, rotations: 0 };
+        let vectors = SecularVectors {
+            element: R::TYPE,
+            columns,
+            count: 1,
+            length: 1,
+            is_left: false,
+            rotations: 0,
+        };
         call.run(|planner| {
             planner.secular_vectors(&secular, &vectors);
             planner.solve_secular(&secular);
@@ -58,7 +66,10 @@ impl<R: RealElement> Tree<R> {
         context.queue().write(&numbers.storage.buffer, 0, bytemuck::cast_slice(described))?;
         let mut call = Call::new(context);
         let numbers = call.buffer(&numbers.storage.buffer);
-        Ok((call, Secular { numbers, poles: equation.poles.len(), is_squared: equation.is_squared }))
+        Ok((
+            call,
+            Secular { numbers, poles: equation.poles.len(), is_squared: equation.is_squared },
+        ))
     }
 
     /// Takes a step whose factor is on the device.
@@ -120,12 +131,19 @@ impl<R: RealElement> Multiplier<R> for Tree<R> {
         Ok(roots.chunks(2).map(|root| Root { origin: root[0], offset: root[1] }).collect())
     }
 
-    fn take_merge(&mut self, step: Step, merge: &Merge, columns: Range<usize>, returns_ends: bool) -> Result<Vec<Vec<f64>>> {
+    fn take_merge(
+        &mut self,
+        step: Step,
+        merge: &Merge,
+        columns: Range<usize>,
+        returns_ends: bool,
+    ) -> Result<Vec<Vec<f64>>> {
         let (count, length) = (columns.len(), step.order());
         let (described, rotations) = merge.describe(columns, length);
         let (mut call, secular) = self.upload(&merge.equation, &described)?;
         let (columns, is_left) = (call.buffer(&self.factor.storage.buffer), step.side == LEFT);
-        let vectors = SecularVectors { element: R::TYPE, columns, count, length, is_left, rotations };
+        let vectors =
+            SecularVectors { element: R::TYPE, columns, count, length, is_left, rotations };
         call.run(|planner| planner.secular_vectors(&secular, &vectors))?;
         self.multiply(&step, count)?;
         if !returns_ends {
@@ -135,6 +153,10 @@ impl<R: RealElement> Multiplier<R> for Tree<R> {
         let pitch = level.shape()[1];
         let strides = [((length - 1) * pitch) as isize, 1];
         let ends = level.strided(step.start * (pitch + 1), [2, length], strides)?;
-        Ok(ends.to_vec()?.chunks(length).map(|row| row.iter().map(|it| it.widen().re).collect()).collect())
+        Ok(ends
+            .to_vec()?
+            .chunks(length)
+            .map(|row| row.iter().map(|it| it.widen().re).collect())
+            .collect())
     }
 }

@@ -34,17 +34,32 @@ impl Context {
         let (element, band) = (T::TYPE, self.blocking_of_solvers().band());
         let chase = Chase { element, order: 2, band, is_hermitian: true };
         let small = self.blocking_of_solvers().small_order(self.device(), element);
-        let (arrays, blocks) =
-            (Batch::<T>::zeros(self, [3, small, small])?, Batch::<T>::zeros(self, chase.blocks_shape())?);
+        let (arrays, blocks) = (
+            Batch::<T>::zeros(self, [3, small, small])?,
+            Batch::<T>::zeros(self, chase.blocks_shape())?,
+        );
         let status = Vector::<i32>::zeros(self, [1])?;
         let mut call = Call::new(self);
         let (all, status) = (call.operand("a", arrays.view())?, one_each(&mut call, &status)?);
         let blocks = Some(call.operand("a", blocks.view())?);
-        let squares = |order| [0, 1, 2].map(|index| all.narrow(0, index..index + 1).narrow(1, 0..order).narrow(2, 0..order));
+        let squares = |order| {
+            [0, 1, 2].map(|index| {
+                all.narrow(0, index..index + 1).narrow(1, 0..order).narrow(2, 0..order)
+            })
+        };
         call.run(|planner| {
             for [a, _, values] in [2, small].map(squares) {
                 let none = a.narrow(2, 0..0);
-                planner.jacobi(&Jacobi { element, is_hermitian: true, a, values, u: none, first_column: 0, w: none, status });
+                planner.jacobi(&Jacobi {
+                    element,
+                    is_hermitian: true,
+                    a,
+                    values,
+                    u: none,
+                    first_column: 0,
+                    w: none,
+                    status,
+                });
             }
             let [a, taus, values] = squares(2);
             let problem = Condensation { chase, a, taus, blocks };

@@ -85,7 +85,8 @@ impl<'a, T: Number> Runner<'a, T> {
         time(&mut contestant, 1, is_repeatable)?;
         contestant.reset()?;
         let mut estimate = time(&mut contestant, 1, true)?;
-        let judged = routine.map_or(Ok(None), |it| it.judge(library, &|| contestant.read(0..length)));
+        let judged =
+            routine.map_or(Ok(None), |it| it.judge(library, &|| contestant.read(0..length)));
         let verdict = match judged? {
             Some(verdict) => verdict,
             None => check(length, samples, |range| contestant.read(range))?,

@@ -18,7 +18,9 @@ pub fn load(
     type Open = fn(&Device) -> Outcome<Peer>;
     let candidates: [(Library, bool, Open); 6] = [
         (Library::Cublas, has_blas && cublas::suits(device), cublas::open),
-        (Library::Cusolver, has_solvers && cublas::suits(device), |it| cusolver::open(it, Library::Cusolver)),
+        (Library::Cusolver, has_solvers && cublas::suits(device), |it| {
+            cusolver::open(it, Library::Cusolver)
+        }),
         (Library::CusolverJacobi, false, |it| cusolver::open(it, Library::CusolverJacobi)),
         (Library::CusolverPolar, false, |it| cusolver::open(it, Library::CusolverPolar)),
         (Library::Openblas, host || device.kind == DeviceKind::Cpu, openblas::open),

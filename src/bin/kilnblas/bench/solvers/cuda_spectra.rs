@@ -39,12 +39,18 @@ impl<'a> Method<'a> {
         if let Some(kind) = settings {
             call(peer, &format!("cusolverDnCreate{kind}"), &[&[&raw mut handle as usize]])?;
         }
-        let (name, statuses) = (format!("cusolverDn{name}"), peer.upload(&vec![0 as c_int; count])?);
+        let (name, statuses) =
+            (format!("cusolverDn{name}"), peer.upload(&vec![0 as c_int; count])?);
         Ok(Self { peer, name, settings: handle, statuses, work: OnceCell::new() })
     }
 
     /// Only the first call, which is never timed, asks `query` for the workspace and allocates it.
-    fn run<T: Number>(&self, query: &[usize], problem: &[usize], [between, last]: [&[usize]; 2]) -> Outcome {
+    fn run<T: Number>(
+        &self,
+        query: &[usize],
+        problem: &[usize],
+        [between, last]: [&[usize]; 2],
+    ) -> Outcome {
         let (peer, handle) = (self.peer, &[self.peer.handle as usize]);
         if self.work.get().is_none() {
             let mut length: c_int = 0;
@@ -53,7 +59,8 @@ impl<'a> Method<'a> {
             _ = self.work.set((peer.upload(&zeros::<T>(length as usize)?)?, length as usize));
         }
         let (work, length) = self.work.get().ok_or("no workspace")?;
-        let (work, statuses) = (&[work.address() as usize, *length], &[self.statuses.address() as usize]);
+        let (work, statuses) =
+            (&[work.address() as usize, *length], &[self.statuses.address() as usize]);
         call(peer, &self.name, &[handle, problem, work, between, statuses, last])
     }
 }
@@ -67,7 +74,9 @@ pub fn prepare<T: Number>(problem: Problem, peer: &Peer) -> Outcome<Option<PeerC
     let Problem { solver, count, rows: m, columns: n, .. } = problem;
     let letter = T::LETTER.ok_or("cuSOLVER has no half precision")?.to_ascii_uppercase();
     let (name, settings) = match (peer.library, solver) {
-        (Library::Cusolver, _) if count > 1 && m <= SMALL_ORDER => return in_batch::<T>(problem, peer, letter).map(Some),
+        (Library::Cusolver, _) if count > 1 && m <= SMALL_ORDER => {
+            return in_batch::<T>(problem, peer, letter).map(Some);
+        }
         _ if count > 1 => return Ok(None),
         (Library::Cusolver, Solver::Eigh) => (eigh_name::<T>(), None),
         (Library::Cusolver, _) => ("gesvd", None),
@@ -98,17 +107,27 @@ fn in_batch<T: Number>(problem: Problem, peer: &Peer, letter: char) -> Outcome<P
         _ => ("gesvdj".into(), "GesvdjInfo"),
     };
     let method = Method::new(peer, &format!("{letter}{name}Batched"), Some(settings), count)?;
-    let (dense, cublas) = (peer.upload(&zeros::<T>(4 * count * m * m)?)?, peer.companion.as_ref().ok_or("no cuBLAS")?);
-    let (one, zero, parts) = (Aligned(T::one()), Aligned(T::zero()), 1 + usize::from(T::TYPE.is_complex()));
+    let (dense, cublas) = (
+        peer.upload(&zeros::<T>(4 * count * m * m)?)?,
+        peer.companion.as_ref().ok_or("no cuBLAS")?,
+    );
+    let (one, zero, parts) =
+        (Aligned(T::one()), Aligned(T::zero()), 1 + usize::from(T::TYPE.is_complex()));
     let geam = if size_of::<T>() == 4 * parts { "cublasSgeam" } else { "cublasDgeam" };
     Ok(Box::new(move |operands| {
         let [one, zero] = [&one, &zero].map(|it| &raw const it.0 as usize);
         // Each place has its distance from one matrix to the next. All counts are of real numbers.
         let copy = |length: usize, from: [usize; 2], to: [usize; 2]| {
-            call(cublas, geam, &[&[cublas.handle as usize, 0, 0, length, count, one], &from, &[zero], &to, &to])
+            call(
+                cublas,
+                geam,
+                &[&[cublas.handle as usize, 0, 0, length, count, one], &from, &[zero], &to, &to],
+            )
         };
-        let ours = places::<T>(&problem, operands[0] as usize, 0).map(|at| [at, parts * m * (n + sides)]);
-        let [a, values, u, v] = [0, 1, 2, 3].map(|index| dense.address() as usize + index * count * m * m * size_of::<T>());
+        let ours =
+            places::<T>(&problem, operands[0] as usize, 0).map(|at| [at, parts * m * (n + sides)]);
+        let [a, values, u, v] = [0, 1, 2, 3]
+            .map(|index| dense.address() as usize + index * count * m * m * size_of::<T>());
         let (whole, last) = (parts * m * n, [&[][..], &[method.settings, count]]);
         copy(whole, ours[0], [a, whole])?;
         if solver == Solver::Eigh {
@@ -131,7 +150,8 @@ fn by_polar<T: Number>(problem: Problem, peer: &Peer) -> Outcome<PeerCall<'_>> {
     // `cudaDataType`.
     let real = usize::from(size_of::<T>() == if is_complex { 16 } else { 8 });
     let own = real + if is_complex { 4 } else { 0 };
-    let (method, on_host) = (Method::new(peer, "Xgesvdp", Some("Params"), 1)?, RefCell::new(Vec::<u8>::new()));
+    let (method, on_host) =
+        (Method::new(peer, "Xgesvdp", Some("Params"), 1)?, RefCell::new(Vec::<u8>::new()));
     Ok(Box::new(move |operands| {
         let [a, values, u, v] = places::<T>(&problem, operands[0] as usize, 0);
         let first = &[peer.handle as usize, method.settings, WITH_VECTORS, ECONOMICAL, m, n];
@@ -143,7 +163,8 @@ fn by_polar<T: Number>(problem: Problem, peer: &Peer) -> Outcome<PeerCall<'_>> {
             on_host.borrow_mut().resize(bytes[1], 0);
             _ = method.work.set((peer.upload(&vec![0_u8; bytes[0]])?, bytes[0]));
         }
-        let ((work, bytes), mut on_host) = (method.work.get().ok_or("no workspace")?, on_host.borrow_mut());
+        let ((work, bytes), mut on_host) =
+            (method.work.get().ok_or("no workspace")?, on_host.borrow_mut());
         let mut perturbation = 0.0_f64;
         let work = &[work.address() as usize, *bytes, on_host.as_mut_ptr() as usize, on_host.len()];
         let outputs = &[method.statuses.address() as usize, &raw mut perturbation as usize];

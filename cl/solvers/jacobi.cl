@@ -1,110 +1,13 @@
 // A = U diag(values) W^T for each small matrix of a batch, which has no more columns than rows, by
 // two-sided Jacobi rotations. A Hermitian A is read from its lower triangle, and has only U.
 //
-// A round rotates disjoint pairs of rows and columns so that their 2x2 blocks become diagonal. U and W
-// are products of rotations, so they are orthogonal whatever the rank. A tall A is taken to have
-// columns of zeros, which no rotation mixes with the others. Work-groups take matrices in turn,
-// and LINE work-items share a pair.
+// U and W are products of rotations, so they are orthogonal whatever the rank. A tall A is taken to have
+// columns of zeros, which no rotation mixes with the others. Teams take matrices in turn. Another piece
+// has their Room and `diagonalise`.
 
 enum { DONE, NOT_FINITE, NO_CONVERGENCE };
 
-#define MOST_SWEEPS 60
-#define PITCH (ORDER + 1)
-#define EACH(i, count) for (int i = get_local_id(0); i < (count); i += WORK_ITEMS)
-#if WORK_ITEMS > 1
-#define SYNCHRONISE barrier(CLK_LOCAL_MEM_FENCE)
-#else
-#define SYNCHRONISE
-#endif
-
-// The unitary matrix whose first column is (c, s), and whose second is (-conj(s), conj(c)).
-typedef struct {
-    Number c, s;
-} Rotation;
-
-// p < q. A pair that is left as it is has q = 0.
-typedef struct {
-    Rotation left, right;
-    int p, q;
-} Pair;
-
-INLINE Number conjugate(Number x) { return conjugate_if(true, x); }
-
-// (x, y) = (x, y) R.
-INLINE void rotate_pair(Rotation r, Number* x, Number* y) {
-    Number first = multiply_add(*x, r.c, multiply(*y, r.s));
-    *y = multiply_add(*y, conjugate(r.c), -multiply(*x, conjugate(r.s)));
-    *x = first;
-}
-
-INLINE void rotate_stored(Rotation r, local Number* x, local Number* y) {
-    Number first = *x, second = *y;
-    rotate_pair(r, &first, &second);
-    *x = first, *y = second;
-}
-
-// The smaller rotation that makes a Hermitian 2x2 matrix diagonal. `rise` is the second diagonal
-// element less the first.
-INLINE Rotation diagonalising(Real rise, Number below) {
-    Real length = fabs(rise) + sqrt(rise * rise + 4 * squared(below));
-    Number tangent = length > power_of_two(-BIAS / 2) ? below * (copysign((Real)2, rise) / length) : from_real(0);
-    Real c = 1 / sqrt(1 + squared(tangent));
-    return (Rotation){from_real(c), -tangent * c};
-}
-
-INLINE Pair choose_rotations(local const Number* a, int p, int q, bool is_hermitian) {
-    Number w = a[p * PITCH + p], x = a[q * PITCH + p], y = a[p * PITCH + q], z = a[q * PITCH + q];
-    Pair pair = {{0, 0}, {0, 0}, p, q};
-    // The largest element of A is about 1.
-    if (larger(magnitude(y), is_hermitian ? 0 : magnitude(x)) <= power_of_two(-FRACTION_BITS - 1)) {
-        pair.q = 0;
-    } else if (is_hermitian) {
-        pair.left = pair.right = diagonalising(real_part(z) - real_part(w), y);
-    } else {
-        // The right rotation makes the columns orthogonal, and the longer one gives the left.
-        Number product = multiply_add(conjugate(x), w, multiply(conjugate(z), y));
-        pair.right = diagonalising(squared(x) + squared(z) - squared(w) - squared(y), product);
-        rotate_pair(pair.right, &w, &x);
-        rotate_pair(pair.right, &y, &z);
-        Real first = squared(w) + squared(y), second = squared(x) + squared(z), length = sqrt(larger(first, second));
-        pair.left = first >= second ? (Rotation){w / length, y / length} : (Rotation){conjugate(z) / length, -conjugate(x) / length};
-    }
-    return pair;
-}
-
-// Every pair meets once in `places - 1` rounds. Returns whether any was rotated.
-INLINE bool take_round(local Number* a, local Number* u, local Number* v, local Pair* pairs, int rows, int round, bool is_hermitian) {
-    int count = (rows + 1) / 2, last = 2 * count - 1;
-    EACH(k, count) {
-        int one = (round + k) % last, other = k == 0 ? last : (round + last - k) % last;
-        Pair pair = choose_rotations(a, min(one, other), min(max(one, other), rows - 1), is_hermitian);
-        if (other == rows) pair.q = 0;
-        pairs[k] = pair;
-    }
-    SYNCHRONISE;
-    bool rotates = false;
-    for (int k = 0; k < count; k++) rotates |= pairs[k].q > 0;
-    for (int k = get_local_id(0) / LINE; k < count; k += WORK_ITEMS / LINE) {
-        Pair pair = pairs[k];
-        for (int i = get_local_id(0) % LINE; pair.q > 0 && i < rows; i += LINE) {
-            int p = pair.p * PITCH + i, q = pair.q * PITCH + i;
-            rotate_stored(pair.right, a + p, a + q);
-            rotate_stored(pair.left, u + p, u + q);
-            if (!is_hermitian) rotate_stored(pair.right, v + p, v + q);
-        }
-    }
-    SYNCHRONISE;
-    for (int k = get_local_id(0) / LINE; k < count; k += WORK_ITEMS / LINE) {
-        Pair pair = pairs[k];
-        Rotation adjoint = {conjugate(pair.left.c), conjugate(pair.left.s)};
-        for (int i = get_local_id(0) % LINE; pair.q > 0 && i < rows; i += LINE) {
-            rotate_stored(adjoint, a + i * PITCH + pair.p, a + i * PITCH + pair.q);
-            if (i == pair.p || i == pair.q) a[i * PITCH + pair.p + pair.q - i] = 0;
-        }
-    }
-    SYNCHRONISE;
-    return rotates;
-}
+#define TEAMS (WORK_ITEMS / TEAM)
 
 // Brings a column to unit length, which the rounding of many rotations has not quite kept, and
 // turns it by `phase`. Returns the length that it had.
@@ -132,10 +35,15 @@ KERNEL(WORK_ITEMS) ENTRY(const global element_t* x, Layout x_layout, global elem
                          global element_t* u_out, Layout u_layout, global element_t* w_out, Layout w_layout,
                          global int* status, Layout status_layout, long matrices, int rows, int columns, int4 kept,
                          int is_hermitian, int conjugates) {
-    local Number a[ORDER * PITCH], u[ORDER * PITCH], v[ORDER * PITCH];
-    local Pair pairs[ORDER / 2];
-    local Real room[WORK_ITEMS], found[ORDER];
-    for (long matrix = get_group_id(0); matrix < matrices; matrix += get_num_groups(0)) {
+    local Room rooms[TEAMS];
+    local Real notes[WORK_ITEMS], all_found[TEAMS * ORDER];
+    int team = get_local_id(0) / TEAM;
+    local Room* room = rooms + team;
+    local Real* found = all_found + team * ORDER;
+    for (long first = get_group_id(0) * TEAMS; first < matrices; first += get_num_groups(0) * TEAMS) {
+        // Teams past the end of the batch repeat its last matrix, and store nothing.
+        long matrix = min(first + team, matrices - 1);
+        bool stores = matrix == first + team;
         Real largest = 0;
         EACH(at, rows * rows) {
             int row = at / rows, column = at % rows;
@@ -145,27 +53,22 @@ KERNEL(WORK_ITEMS) ENTRY(const global element_t* x, Layout x_layout, global elem
             if (is_hermitian && row == column) element = from_real(real_part(element));
             Real size = magnitude(element * (Real)0.5f);
             largest = size == size ? larger(largest, size) : INFINITY;
-            a[column * PITCH + row] = element;
-            u[column * PITCH + row] = v[column * PITCH + row] = from_real(row == column);
+            room->a[column * PITCH + row] = element;
         }
-        largest = group_largest(largest, room);
-        int exponent = exponent_of(largest), outcome = isfinite(largest) ? NO_CONVERGENCE : NOT_FINITE;
+        notes[get_local_id(0)] = largest;
+        SYNCHRONISE;
+        for (int member = 0; member < TEAM; member++) largest = larger(largest, notes[team * TEAM + member]);
         // Two factors reach from the least subnormal number.
-        int rest = exponent_of(largest * power_of_two(-exponent));
-        if (largest == 0) rest = 0;
+        int exponent = exponent_of(largest), rest = largest == 0 ? 0 : exponent_of(largest * power_of_two(-exponent));
         EACH(at, rows * rows) {
-            local Number* element = a + at % rows * PITCH + at / rows;
-            *element = *element * power_of_two(-exponent) * power_of_two(-rest);
+            local Number* element = room->a + at % rows * PITCH + at / rows;
+            *element = isfinite(largest) ? *element * power_of_two(-exponent) * power_of_two(-rest) : from_real(0);
         }
+        bool is_diagonal = diagonalise(room, notes, rows, is_hermitian);
+        int outcome = !isfinite(largest) ? NOT_FINITE : is_diagonal ? DONE : NO_CONVERGENCE;
+        EACH(at, rows) found[at] = settle(DIAGONAL(room, at), LEFT_VECTOR(room, at), RIGHT_VECTOR(room, at), rows, is_hermitian);
         SYNCHRONISE;
-        int rounds = (rows - 1) | 1;
-        for (int round = 0, quiet = 0; outcome == NO_CONVERGENCE && round < MOST_SWEEPS * rounds; round++) {
-            quiet = take_round(a, u, v, pairs, rows, round % rounds, is_hermitian) ? 0 : quiet + 1;
-            if (quiet == rounds) outcome = DONE;
-        }
-        EACH(at, rows) found[at] = settle(a[at * PITCH + at], u + at * PITCH, v + at * PITCH, rows, is_hermitian);
-        SYNCHRONISE;
-        EACH(at, outcome == DONE ? rows : 0) {
+        EACH(at, stores && outcome == DONE ? rows : 0) {
             int place = at < columns ? 0 : at;
             for (int other = 0; at < columns && other < columns; other++) {
                 place += found[other] == found[at] ? other < at : (found[other] < found[at]) == is_hermitian;
@@ -174,13 +77,13 @@ KERNEL(WORK_ITEMS) ENTRY(const global element_t* x, Layout x_layout, global elem
             if (place < columns) store_element(values + position(values_layout, matrix, 0, place), value);
             if (place >= kept.s0 && place < kept.s0 + kept.s1) {
                 global element_t* to = u_out + position(u_layout, matrix, 0, place - kept.s0);
-                store_column(u + at * PITCH, rows, false, to, ROW_STRIDE(u_layout));
+                store_column(LEFT_VECTOR(room, at), rows, false, to, ROW_STRIDE(u_layout));
             }
             if (place < kept.s2) {
-                store_column(v + at * PITCH, columns, true, w_out + position(w_layout, matrix, 0, place), ROW_STRIDE(w_layout));
+                store_column(RIGHT_VECTOR(room, at), columns, true, w_out + position(w_layout, matrix, 0, place), ROW_STRIDE(w_layout));
             }
         }
-        if (get_local_id(0) == 0) status[position(status_layout, matrix, 0, 0)] = outcome;
+        if (stores && MEMBER == 0) status[position(status_layout, matrix, 0, 0)] = outcome;
         SYNCHRONISE;
     }
 }

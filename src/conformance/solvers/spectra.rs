@@ -10,6 +10,8 @@ use crate::context::Context;
 use crate::element::sealed::Widen;
 use crate::element::{BlasElement, ElementType};
 use crate::error::Error;
+use crate::kernels::mail::Waiting;
+use crate::kernels::solvers::Blocking;
 use crate::problem::Triangle;
 
 /// Even, graded, clustered, repeated, of rank one, and zero.
@@ -83,6 +85,10 @@ fn eigenpairs<T: BlasElement>(context: &Context, rng: &mut Rng) {
     } else {
         &[1, 2, 3, 5, 9, 16, 31, 32, 33, 34, 65, 66, 130]
     };
+    eigenpairs_at::<T>(context, rng, orders);
+}
+
+fn eigenpairs_at<T: BlasElement>(context: &Context, rng: &mut Rng, orders: &[usize]) {
     for (turn, &order) in orders.iter().enumerate() {
         let kinds = turn..turn + if is_simulated() { 2 } else { SPECTRA };
         let spectra = Vec::from_iter(kinds.map(|kind| spectrum::<T>(kind, order, true)));
@@ -122,6 +128,26 @@ fn eigenpairs<T: BlasElement>(context: &Context, rng: &mut Rng) {
     }
 }
 for_each_type!(eigh, eigenpairs);
+
+/// No work-group of this kernel waits for another, so any device can run it.
+#[test]
+fn small_matrices_in_registers_do_not_depend_on_their_neighbours() {
+    let waiting = Some(Waiting { most_groups: 1, looks_at_roll_call: 0 });
+    let blocking = Blocking { leaf: None, work_items: None, is_serial: Some(false), waiting };
+    let (context, mut rng) = (Context::new().unwrap().with_blocking(blocking), Rng::with_seed(1));
+    eigenpairs_at::<f32>(&context, &mut rng, &[9, 16]);
+    eigenpairs_at::<crate::Complex32>(&context, &mut rng, &[15]);
+
+    // One with repeated values is done long before a random one.
+    let mut batch = random::<f32>(&mut rng, [2, 16, 16]);
+    batch[0] = Wide::eye(16);
+    batch[0][[5, 2]] = Complex64::ONE;
+    let first_vectors = |batch: &[Wide]| {
+        let a = Placed::<f32>::new(&context, &mut Rng::with_seed(2), batch);
+        matrices(context.eigh(a.view(), Triangle::Lower).unwrap().1.view()).remove(0)
+    };
+    assert_eq!(first_vectors(&batch), first_vectors(&batch[..1]));
+}
 
 /// Matrices with these singular values.
 fn with_values<T: BlasElement>(

@@ -1,11 +1,14 @@
 //! Eigenproblems and SVDs of small matrices, in one launch: `cl/solvers/jacobi.cl`.
 
 use super::panel::Blocking;
-use super::program::Kind;
+use super::program::{Kind, Spec};
 use crate::capabilities::Device;
 use crate::element::ElementType;
 use crate::kernels::{Launch, Planner};
 use crate::problem::Operand;
+
+/// The order of the matrices that are held in registers. Smaller ones are padded.
+pub(super) const HELD_ORDER: usize = 16;
 
 /// `A = U diag(values) Wᵀ`, where A has no more columns than rows.
 #[derive(Clone, Copy, Debug)]
@@ -43,9 +46,21 @@ impl Planner<'_> {
         // A GPU runs more groups at once if each takes less local memory.
         let is_tiny = rows <= 16 && !self.solves_serially();
         let order = if is_tiny { 16 } else { kernel_order(self.device, element) };
-        let kernel = self.solver_kernel(Kind::Jacobi(order), element);
+        let held = Spec::new(Kind::HeldJacobi, element, 32);
+        // The registers have no room for complex f64, and padding a matrix to twice its order does not pay.
+        let is_held = is_tiny
+            && is_hermitian
+            && element.size() <= 8
+            && self.holds_in_registers()
+            && (2 * rows > HELD_ORDER || self.blocking.waiting.is_some())
+            && self.allows(held);
+        let (kernel, teams) = match is_held {
+            true => (held, held.work_items / (HELD_ORDER / 2)),
+            false => (self.solver_kernel(Kind::Jacobi(order), element), 1),
+        };
         let operands = [a, values, u, w, status];
-        let launch = operands.iter().fold(kernel.looping_launch(matrices), Launch::operand);
+        let launch =
+            operands.iter().fold(kernel.looping_launch(matrices.div_ceil(teams)), Launch::operand);
         let kept = [first_column, u.layout.shape[2], w.layout.shape[2], 0].map(|it| it as i32);
         let launch =
             launch.value(matrices as i64).value(rows as i32).value(columns as i32).value(kept);

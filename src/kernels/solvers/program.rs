@@ -1,6 +1,7 @@
 //! The solvers' programs.
 
 use super::held::Holding;
+use super::jacobi::HELD_ORDER;
 use super::panel::Method;
 use super::secular::Task;
 use super::swaps::MOVED;
@@ -51,6 +52,8 @@ pub enum Kind {
     Secular(Task),
     /// Small matrices, up to this order.
     Jacobi(usize),
+    /// Hermitian ones up to [`HELD_ORDER`], in registers.
+    HeldJacobi,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -207,7 +210,12 @@ impl Spec {
                 ("undo_chase_held", &[LOCAL_VECTORS, SOLVERS_CHASE_BLOCKS, SOLVERS_UNDO_CHASE_HELD])
             }
             Kind::Secular(_) => ("secular", &[SOLVERS_GROUP, SOLVERS_SECULAR]),
-            Kind::Jacobi(_) => ("jacobi", &[SOLVERS_GROUP, SOLVERS_JACOBI]),
+            Kind::Jacobi(_) => {
+                ("jacobi", &[SOLVERS_ROTATIONS, SOLVERS_JACOBI_ROUNDS, SOLVERS_JACOBI])
+            }
+            Kind::HeldJacobi => {
+                ("jacobi_held", &[SOLVERS_ROTATIONS, SOLVERS_JACOBI_HELD, SOLVERS_JACOBI])
+            }
         };
         let mut source = self.start(family);
         for piece in own {
@@ -288,7 +296,11 @@ impl Spec {
             Kind::UndoChase(band) => {
                 source.define("BAND", band).define("FUSED", FUSED).define("VECTORS", self.vectors())
             }
-            Kind::Jacobi(order) => source.define("ORDER", order).define("LINE", self.columns()),
+            Kind::Jacobi(order) => source
+                .define("ORDER", order)
+                .define("TEAM", self.work_items)
+                .define("LINE", self.columns()),
+            Kind::HeldJacobi => source.define("ORDER", HELD_ORDER).define("TEAM", HELD_ORDER / 2),
             _ => &mut source,
         };
         source

@@ -1,10 +1,11 @@
 //! What the eigenproblem and the SVD have in common: the checks and the choice of method.
 
 use super::large::{Workspace, set_to_identity};
-use super::scaling::copy_in_range;
+use super::scaling::{copy_in_range, narrowed};
 use crate::array::{Batch, DeviceArray, Vector, View, ViewMut};
 use crate::context::Context;
 use crate::element::BlasElement;
+use crate::element::sealed::Widen;
 use crate::error::{Error, Result};
 use crate::kernels::solvers::{Factors, Form, Jacobi, Method, Panel, Parts};
 use crate::ops::call::Call;
@@ -58,7 +59,7 @@ pub(super) fn batch_of<T: BlasElement, const N: usize>(
 
 impl<T: BlasElement> Decomposition<'_, T> {
     /// Waits for each matrix's values in turn. The vectors may still be queued.
-    pub fn run(mut self, context: &Context) -> Result<Vec<f64>> {
+    pub fn run(mut self, context: &Context) -> Result<Vec<T::Real>> {
         let [count, rows, columns] = self.a.shape();
         if self.a.layout.is_empty() {
             return set_to_identity(context, self.u).map(|()| Vec::new());
@@ -85,13 +86,13 @@ impl<T: BlasElement> Decomposition<'_, T> {
                 for matrix in 0..count {
                     let [a, u, w] = [a.view_mut(), self.u.view_mut(), self.w.view_mut()]
                         .map(|it| it.matrix(matrix));
-                    values.extend(workspace.decompose(matrix, a?, u?, w?)?);
+                    values.extend(narrowed::<T::Real>(workspace.decompose(matrix, a?, u?, w?)?));
                 }
                 values
             }
         };
         for (values, scale) in values.chunks_mut(columns).zip(scales) {
-            values.iter_mut().for_each(|value| *value /= scale);
+            values.iter_mut().for_each(|value| *value = T::Real::narrow(value.widen() / scale));
         }
         Ok(values)
     }
@@ -120,7 +121,7 @@ impl<T: BlasElement> Decomposition<'_, T> {
         )))
     }
 
-    fn by_rotations(self, context: &Context) -> Result<Vec<f64>> {
+    fn by_rotations(self, context: &Context) -> Result<Vec<T::Real>> {
         let [count, _, columns] = self.a.shape();
         let values = Batch::<T>::unfilled(context, [count, 1, columns])?;
         let status = Vector::<i32>::unfilled(context, [count])?;
@@ -137,14 +138,18 @@ impl<T: BlasElement> Decomposition<'_, T> {
         };
         call.run(|planner| planner.jacobi(&problem))?;
         match status.to_vec()?.into_iter().enumerate().find(|&(_, status)| status != 0) {
-            None => Ok(values.to_vec()?.into_iter().map(|value| value.widen().re).collect()),
+            None => Ok(values
+                .to_vec()?
+                .into_iter()
+                .map(|value| bytemuck::cast_slice(&[value])[0])
+                .collect()),
             Some((matrix, 1)) => Err(Error::NotFinite { matrix }),
             Some((matrix, _)) => Err(Error::NoConvergence { matrix }),
         }
     }
 
     /// `A = Q R`, and R has A's values.
-    fn by_triangle(mut self, context: &Context, a: ViewMut<'_, T, 3>) -> Result<Vec<f64>> {
+    fn by_triangle(mut self, context: &Context, a: ViewMut<'_, T, 3>) -> Result<Vec<T::Real>> {
         let (element, [count, _, order]) = (T::TYPE, a.shape());
         let (r, taus) = (
             Batch::<T>::unfilled(context, [count, order, order])?,

@@ -3,7 +3,6 @@
 use std::ops::RangeBounds;
 
 use super::decomposition::{Decomposition, batch_of, matrices, shaped_like};
-use super::scaling::narrowed;
 use crate::array::{DeviceArray, View};
 use crate::context::Context;
 use crate::element::BlasElement;
@@ -81,7 +80,7 @@ impl Context {
         let (batch, columns) = (squares(self, a)?, vectors.shape()[N - 1]);
         let (u, w) = batch_of(vectors).split_at(2, columns)?;
         let a = if triangle == Triangle::Lower { batch } else { batch.t().conj() };
-        Decomposition { is_hermitian: true, a, u, first_column, w }.run(self).map(narrowed)
+        Decomposition { is_hermitian: true, a, u, first_column, w }.run(self)
     }
 }
 

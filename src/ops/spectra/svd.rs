@@ -1,7 +1,6 @@
 //! The singular value decomposition.
 
 use super::decomposition::{Decomposition, batch_of, matrices, shaped_like};
-use super::scaling::narrowed;
 use crate::array::{DeviceArray, View};
 use crate::context::Context;
 use crate::element::{BlasElement, Element};
@@ -64,6 +63,6 @@ impl Context {
         let (u, w) = (batch_of(&mut left), batch_of(&mut right).t());
         let (a, u, w) = if rows >= columns { (batch, u, w) } else { (batch.t(), w, u) };
         let values = Decomposition { is_hermitian: false, a, u, first_column: 0, w }.run(self)?;
-        Ok((left, narrowed(values), right))
+        Ok((left, values, right))
     }
 }

@@ -48,7 +48,7 @@ impl Context {
             })
         };
         call.run(|planner| {
-            for [a, _, values] in [2, small].map(squares) {
+            for [a, _, values] in [2, small.min(16), small].map(squares) {
                 let none = a.narrow(2, 0..0);
                 planner.jacobi(&Jacobi {
                     element,

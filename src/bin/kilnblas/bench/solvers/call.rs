@@ -1,5 +1,6 @@
 //! A solver with its data.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use kilnblas::{BlasElement, Context, Triangle, Vector};
@@ -15,9 +16,11 @@ use crate::bench::routine::{PeerCall, Routine, Work};
 use crate::memory::zeros;
 use crate::outcome::Outcome;
 
-struct Call<T> {
+struct Call<T: BlasElement> {
     problem: Problem,
     array: [Operand<T>; 1],
+    /// The eigenvalues or singular values of the last call to kilnblas.
+    values: RefCell<Vec<T::Real>>,
 }
 
 pub fn build<T: Number + BlasElement>(
@@ -41,7 +44,7 @@ pub fn build<T: Number + BlasElement>(
         }
         array = Rc::new(values);
     }
-    Ok(Box::new(Call { problem, array: [array] }))
+    Ok(Box::new(Call { problem, array: [array], values: RefCell::default() }))
 }
 
 impl<T: Number + BlasElement> Routine<T> for Call<T> {
@@ -67,13 +70,18 @@ impl<T: Number + BlasElement> Routine<T> for Call<T> {
 
     fn judge(&self, by: Library, read: &dyn Fn() -> Outcome<Vec<T>>) -> Outcome<Option<Verdict>> {
         let problem = Problem { gives_v: cuda_spectra::gives_v(self.problem, by), ..self.problem };
-        Ok(Some(residual::judge(&problem, &self.array[0], &read()?)))
+        let mut result = read()?;
+        if by == Library::Kilnblas {
+            spectra::store_values(&problem, &self.values.borrow(), &mut result);
+        }
+        Ok(Some(residual::judge(&problem, &self.array[0], &result)))
     }
 
     fn enqueue(&self, context: &Context, _: &[Vector<T>], array: &mut Vector<T>) -> Outcome {
         let (shape, strides) = self.problem.layout();
         let both = array.strided_mut(0, shape, strides.map(usize::cast_signed))?;
         let (a, b) = both.split_at(2, self.problem.columns)?;
+        let keep = |values| *self.values.borrow_mut() = values;
         Ok(match self.problem.solver {
             Solver::Lu => context.lu_unchecked(a).map(drop),
             Solver::Cholesky => context.cholesky_unchecked(a, Triangle::Lower).map(drop),
@@ -82,8 +90,8 @@ impl<T: Number + BlasElement> Routine<T> for Call<T> {
                 context.scaled_copy(T::one(), &context.lu_unchecked(a)?.inverse()?, b)
             }
             Solver::Solve => context.lu_unchecked(a)?.solve(b),
-            Solver::Eigh => spectra::eigh(context, a, b),
-            Solver::Svd => spectra::svd(context, a, b),
+            Solver::Eigh => spectra::eigh(context, a).map(keep),
+            Solver::Svd => spectra::svd(context, a, b).map(keep),
         }?)
     }
 

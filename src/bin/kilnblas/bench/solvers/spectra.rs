@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::ffi::c_int;
 
-use kilnblas::{Batch, BlasElement, Context, Triangle, ViewMut};
+use kilnblas::{BlasElement, Context, Triangle, ViewMut};
 
 use super::lapack::at;
 use super::problem::{Problem, Solver};
@@ -13,40 +13,35 @@ use crate::bench::routine::PeerCall;
 use crate::memory::zeros;
 use crate::outcome::Outcome;
 
+/// Returns the values, which kilnblas leaves on the host.
 pub fn eigh<T: BlasElement>(
     context: &Context,
     a: ViewMut<'_, T, 3>,
-    beside: ViewMut<'_, T, 3>,
-) -> kilnblas::Result<()> {
+) -> kilnblas::Result<Vec<T::Real>> {
     let (values, vectors) = context.eigh(&a, Triangle::Lower)?;
-    context.copy(&vectors, a)?;
-    store_values(context, &values, beside)
+    context.copy(&vectors, a).map(|()| values)
 }
 
+/// Likewise.
 pub fn svd<T: BlasElement>(
     context: &Context,
     a: ViewMut<'_, T, 3>,
     beside: ViewMut<'_, T, 3>,
-) -> kilnblas::Result<()> {
+) -> kilnblas::Result<Vec<T::Real>> {
     let ((u, values, vh), columns) = (context.svd(&a)?, a.shape()[2]);
-    let (column, vectors) = beside.split_at(2, 1)?;
-    let (left, right) = vectors.split_at(2, columns)?;
+    let (left, right) = beside.slice(2, 1..)?.split_at(2, columns)?;
     context.copy(&u, left)?;
-    context.copy(&vh, right.slice(1, ..columns)?)?;
-    store_values(context, &values, column)
+    context.copy(&vh, right.slice(1, ..columns)?).map(|()| values)
 }
 
-fn store_values<T: BlasElement>(
-    context: &Context,
-    values: &[T::Real],
-    column: ViewMut<'_, T, 3>,
-) -> kilnblas::Result<()> {
-    let shape @ [count, rows, _] = column.shape();
-    let mut elements = vec![T::zero(); count * rows];
-    for (to, from) in elements.chunks_mut(rows).zip(values.chunks(values.len() / count)) {
-        bytemuck::cast_slice_mut(to)[..from.len()].copy_from_slice(from);
+/// Puts the values where a peer leaves them.
+pub fn store_values<T: BlasElement>(problem: &Problem, values: &[T::Real], array: &mut [T]) {
+    let parts = size_of::<T>() / size_of::<T::Real>();
+    for (index, &value) in values.iter().enumerate() {
+        let (matrix, place) = (index / problem.columns, index % problem.columns);
+        let at = problem.position([matrix, place / parts, problem.columns]);
+        bytemuck::cast_slice_mut(array)[at * parts + place % parts] = value;
     }
-    context.copy(&Batch::from_slice(context, shape, &elements)?, column)
 }
 
 /// The addresses of one matrix, its values, its U and its `Vᴴ`.

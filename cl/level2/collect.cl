@@ -83,7 +83,7 @@ KERNEL(WORK_ITEMS) ENTRY(int flags, long4 tiling, const global input_t* a, long4
             }
             sum = team_sum(team, shared, sum);
             if (team.member == 0 && i < size.s0) {
-                if (flags & (UNIT_DIAGONAL | STORED_DIAGONAL | REAL_DIAGONAL)) {
+                if (flags & (UNIT_DIAGONAL | STORED_DIAGONAL | REAL_DIAGONAL) && !(flags & DIAGONAL_IN_TILES)) {
                     const global input_t* diagonal = a + element_at(&lines, i, i);
                     Number own = conjugate_if(flags & CONJUGATE_X, load_input(x + i * x_stride));
                     sum += flags & REAL_DIAGONAL

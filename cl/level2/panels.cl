@@ -10,7 +10,7 @@
 
 enum {
     ALONG = 1, ACROSS = 2, CONJUGATE_ALONG = 4, CONJUGATE_ACROSS = 8, CONJUGATE_X = 16, WIDE = 32,
-    FROM_TILES = 64, UNIT_DIAGONAL = 128, STORED_DIAGONAL = 256, REAL_DIAGONAL = 512
+    FROM_TILES = 64, UNIT_DIAGONAL = 128, STORED_DIAGONAL = 256, REAL_DIAGONAL = 512, DIAGONAL_IN_TILES = 1024
 };
 
 INLINE bool conjugates_x(int flags, int direction) { return !(flags & CONJUGATE_X) != !(flags & direction); }

@@ -33,15 +33,26 @@ INLINE Number times_diagonal(bool unit, bool conjugate, const global input_t* di
 
 #if WORK_ITEMS == 1
 
+// A single stream must be asked for earlier than each of several.
+#define FARTHER (1024 / sizeof(input_t))
+
+// A line that is at least a pack long ends with a whole pack, which overlaps the one before it.
+
 // The sum of a[j] x[j] over `length` elements.
 INLINE Number line_dot(const global input_t* a, long a_stride, const global input_t* x, long x_stride,
                        bool conjugate_x, long length) {
     Lanes sum = 0;
-    long j = 0;
-    ROLLED for (; a_stride == 1 && x_stride == 1 && j + WIDTH <= length; j += WIDTH) {
-        read_ahead(a + j, 1);
-        Lanes xs = conjugate_lanes_if(conjugate_x, load_input_lanes(x + j));
-        sum = multiply_add_lanes(load_input_lanes(a + j), xs, sum);
+    long j = 0, last = length - WIDTH;
+    if (a_stride == 1 && x_stride == 1 && last >= 0) {
+        ROLLED for (; j < last; j += WIDTH) {
+            read_ahead(a + j + FARTHER, 1);
+            Lanes xs = conjugate_lanes_if(conjugate_x, load_input_lanes(x + j));
+            sum = multiply_add_lanes(load_input_lanes(a + j), xs, sum);
+        }
+        Unpacked places;
+        UNROLL for (int w = 0; w < WIDTH; w++) places.at[w] = (Number)(w);
+        Lanes xs = conjugate_lanes_if(conjugate_x, load_input_lanes(x + last));
+        return sum_of_lanes(places.lanes < (Real)(j - last) ? sum : multiply_add_lanes(load_input_lanes(a + last), xs, sum));
     }
     ROLLED for (; j < length; j += WIDTH) {
         int count = pack_length(j, length);
@@ -54,11 +65,16 @@ INLINE Number line_dot(const global input_t* a, long a_stride, const global inpu
 // y[j] += a[j] factor over `length` elements.
 INLINE void line_axpy(const global input_t* a, long a_stride, bool conjugate_a, Number factor,
                       global output_t* y, long y_stride, long length) {
-    long j = 0;
-    ROLLED for (; a_stride == 1 && y_stride == 1 && j + WIDTH <= length; j += WIDTH) {
-        read_ahead(a + j, 1);
-        Lanes as = conjugate_lanes_if(conjugate_a, load_input_lanes(a + j));
-        store_output_lanes(y + j, multiply_add_lanes(as, splat(factor), load_output_lanes(y + j)));
+    long j = 0, last = length - WIDTH;
+    if (a_stride == 1 && y_stride == 1 && last >= 0) {
+#define UPDATED(j, old) multiply_add_lanes(conjugate_lanes_if(conjugate_a, load_input_lanes(a + (j))), splat(factor), old)
+        Lanes old_last = load_output_lanes(y + last);
+        ROLLED for (; j < last; j += WIDTH) {
+            read_ahead(a + j + FARTHER, 1);
+            store_output_lanes(y + j, UPDATED(j, load_output_lanes(y + j)));
+        }
+        store_output_lanes(y + last, UPDATED(last, old_last));
+        return;
     }
     ROLLED for (; j < length; j += WIDTH) {
         int count = pack_length(j, length);

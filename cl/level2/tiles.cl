@@ -29,7 +29,7 @@ INLINE void sum_block(const Work* work, const StoredMatrix* lines, long i, long 
     }
     for (long j = begin; j < end; j += WIDTH) {
         Lanes a[STEP];
-        UNROLL for (int s = 0; s < STEP; s++) a[s] = load_input_lanes(rows[s] + j);
+        UNROLL for (int s = 0; s < STEP; s++) read_ahead(rows[s] + j, 1), a[s] = load_input_lanes(rows[s] + j);
         if (work->flags & ALONG) {
             Lanes x = conjugate_lanes_if(conjugates_x(work->flags, CONJUGATE_ALONG), load_input_lanes(work->x + j));
             UNROLL for (int s = 0; s < STEP; s++) sums[s] = multiply_add_lanes(a[s], x, sums[s]);
@@ -47,7 +47,10 @@ INLINE void sum_tile(const Work* work, const StoredMatrix* lines) {
     if (work->flags & ACROSS) {
         for (long j = work->left; j < work->right; j++) store_output(work->across + j, (Number)(0));
     }
-    bool wide = work->flags & WIDE && (work->x_stride == 1 || !(work->flags & ALONG));
+    // The lines of a narrow band are one stream, which a CPU reads best from end to end.
+    long diagonals = lines->highest - lines->lowest + 1;
+    bool is_narrow_band = diagonals < 8192 / sizeof(input_t) && 2 * diagonals < lines->count;
+    bool wide = work->flags & WIDE && (work->x_stride == 1 || !(work->flags & ALONG)) && !is_narrow_band;
     for (long i = work->top; i < work->bottom; i += STEP) {
         Number dots[STEP] = {0};
         long begin = larger(line_begin(lines, i + STEP - 1), work->left);
@@ -71,6 +74,11 @@ INLINE void sum_tile(const Work* work, const StoredMatrix* lines) {
                 if (work->flags & ACROSS) {
                     line_axpy(a, lines->stride, false, factor_of_line(work, i + s), work->across + from, 1, length);
                 }
+            }
+            if (work->flags & DIAGONAL_IN_TILES) {
+                Number diagonal = load_input(work->a + element_at(lines, i + s, i + s));
+                Number x = conjugate_if(conjugates_x(work->flags, CONJUGATE_ALONG), load_input(work->x + (i + s) * work->x_stride));
+                dots[s] += work->flags & REAL_DIAGONAL ? real_part(diagonal) * x : multiply(diagonal, x);
             }
             if (work->flags & ALONG) store_output(work->along + i + s, dots[s]);
         }
@@ -176,7 +184,8 @@ KERNEL(WORK_ITEMS) ENTRY(int flags, long4 tiling, const global input_t* a, long4
         if (left >= panel.end) continue;
         Work work = {a, x + x_layout.s0, along + position(along_layout, 0, tile, 0),
                      across + position(across_layout, 0, index, -panel.origin), COLUMN_STRIDE(x_layout),
-                     panel.top, panel.bottom, left, smaller(left + tiling.s1, panel.end), flags};
+                     panel.top, panel.bottom, left, smaller(left + tiling.s1, panel.end),
+                     tile == 0 ? flags : flags & ~DIAGONAL_IN_TILES};
 #if WORK_ITEMS == 1
         sum_tile(&work, &lines);
 #else

@@ -41,6 +41,14 @@ struct Tiling {
     counts: [usize; 4],
     along: Operand,
     across: Operand,
+    /// Whether a panel's first tile adds a mirrored matrix's diagonal, which a CPU then has in its cache.
+    has_diagonal: bool,
+}
+
+impl Tiling {
+    fn none(stand_in: Operand, count: usize) -> Self {
+        Self { counts: [count; 4], along: stand_in, across: stand_in, has_diagonal: false }
+    }
 }
 
 /// The lines that are read side by side.
@@ -109,8 +117,9 @@ impl MatrixVector {
             diagonal(Form::UnitTriangle),
             diagonal(Form::Symmetric),
             diagonal(Form::Hermitian),
+            tiling.is_some_and(|it| it.has_diagonal),
         ]);
-        let tiling = tiling.unwrap_or(Tiling { counts: [1; 4], along: self.x, across: self.x });
+        let tiling = tiling.unwrap_or(Tiling::none(self.x, 1));
         launch
             .value(switches)
             .value(tiling.counts.map(|count| count as i64))
@@ -161,7 +170,7 @@ impl Planner<'_> {
     /// problems are small.
     pub fn idle_tiles(&mut self, product: &MatrixVector) {
         let shape = self.tiles_shape(product.element);
-        let none = Tiling { counts: [0; 4], along: product.x, across: product.x };
+        let none = Tiling::none(product.x, 0);
         let launch = Launch::new(Spec::Tiles(shape), 1, shape.work_items);
         self.push(product.launch(launch, false, Some(none)));
     }
@@ -194,6 +203,8 @@ impl Planner<'_> {
             counts: [height, width, panels, tiles],
             along: sums(along, tiles, lines.count)?,
             across: sums(across, panels, span(height))?,
+            // A panel of only the last line may have no tile.
+            has_diagonal: shape.is_serial() && along && across && lines.count % height != 1,
         })
     }
 

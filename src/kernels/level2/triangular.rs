@@ -82,8 +82,10 @@ impl Planner<'_> {
     fn in_place(&mut self, problem: &Triangular, multiplies: bool) {
         let shape = self.shape(Spec::Substitute, [problem.element; 2], 256);
         let (order, width) = (problem.a.count, problem.a.diagonals().saturating_sub(1));
-        let leaf = if shape.is_serial() { 512 } else { 256 };
-        if order <= leaf || (width < leaf / 2 && order <= LONGEST_BAND) {
+        // Up to this width, products between the blocks of a band would be too small to share out.
+        let (leaf, narrow) = if shape.is_serial() { (512, 2048) } else { (256, 128) };
+        let is_narrow_band = width < narrow && 2 * width < order && order <= LONGEST_BAND;
+        if order <= leaf || is_narrow_band {
             return self.substitute(shape, problem, multiplies);
         }
         let middle = (order / 2).next_multiple_of(leaf / 2);

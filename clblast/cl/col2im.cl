@@ -23,8 +23,8 @@ kernel void ENTRY(long channels, int8 rows, int8 columns, int reverses,
         for (int i = 0; i < down.taps; i++) {
             int distance = row + down.padding - i * down.dilation, position = position_at(distance, down);
             if (position == down.positions || position * down.stride != distance) continue;
-            for (int j = 0; j < across.taps; j++) {
-                const global Input* from = patches + patches_offset + patch_row(down, across, reverses, channel, i, j, position);
+            const global Input* from = patches + patches_offset + patch_row(down, across, reverses, channel, i, position);
+            for (int j = 0; j < across.taps; j++, from += tap_step(down, across, reverses)) {
                 int start = run.first + across.padding - j * across.dilation;
                 long end = position_at(start + length, across);
                 for (long at = position_at(start, across); at < end; at++) {

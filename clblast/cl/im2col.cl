@@ -8,17 +8,16 @@ kernel void ENTRY(long channels, int8 rows, int8 columns, int reverses,
     for (long index = share.first; index < share.end; index += share.step) {
         Run run = run_at(index, across.positions);
         long channel = run.line / down.positions;
-        int position = run.line - channel * down.positions;
-        for (int i = 0; i < down.taps; i++) {
-            int row = position * down.stride + i * down.dilation - down.padding;
-            long width = row >= 0 && row < down.size ? across.size : 0;
-            long from = image_offset + (channel * down.size + row) * across.size;
-            for (int j = 0; j < across.taps; j++) {
-                global Output* to = patches + patches_offset + patch_row(down, across, reverses, channel, i, j, position);
-                long shift = j * across.dilation - across.padding;
-                for (long at = run.first; at < run.end; at++) {
-                    long column = at * across.stride + shift;
-                    to[at] = column >= 0 && column < width ? image[from + column] : (Output)(0);
+        int position = run.line - channel * down.positions, row = position * down.stride - down.padding;
+        int length = run.end - run.first, left = (int)run.first * across.stride - across.padding;
+        const global Input* from = image + image_offset + (channel * down.size + row) * across.size;
+        global Output* to = patches + patches_offset + patch_row(down, across, reverses, channel, 0, position) + run.first;
+        ROLLED for (int i = 0; i < down.taps; i++, row += down.dilation, from += (long)down.dilation * across.size) {
+            uint width = (uint)row < (uint)down.size ? across.size : 0;
+            ROLLED for (int j = 0; j < across.taps; j++, to += tap_step(down, across, reverses)) {
+                for (int at = 0; at < length; at++) {
+                    int column = left + j * across.dilation + at * across.stride;
+                    to[at] = (uint)column < width ? from[column] : (Output)(0);
                 }
             }
         }

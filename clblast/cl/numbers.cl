@@ -10,6 +10,7 @@ typedef float2 Pair;
 #endif
 
 #define INLINE static inline __attribute__((always_inline))
+#define ROLLED _Pragma("unroll 1")
 // See runs.cl.
 #define EACH_PART(part) _Pragma("unroll") for (int part = 0; part < DEPTH; part++)
 

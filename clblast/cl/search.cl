@@ -28,20 +28,23 @@ kernel void ENTRY(long n, int absolute, int sign, const global Input* x, long x_
     int id = get_local_id(0);
     Best mine = {-INFINITY, NONE};
     for (int i = id; i < partial_count; i += get_local_size(0)) mine = better(mine, partials[i]);
-    Share share = share_of(partial_count == 0, part_length(n));
-    for (long index = share.first; index < share.end; index += share.step) {
-        Run run = run_at(index, part_length(n));
-        for (long i = run.first; i < run.end; i++) {
-            Real keys[DEPTH], greatest = -INFINITY;
-            EACH_PART(part) {
-                keys[part] = sign * key_of(load_input(x + x_offset + in_part(part, i, n) * x_step), absolute);
-                greatest = keys[part] > greatest ? keys[part] : greatest;
-            }
-            if (greatest < mine.key) continue;
-            EACH_PART(part) mine = better(mine, (Best){keys[part], in_part(part, i, n)});
-        }
+    long length = partial_count == 0 ? n : 0;
+#if RUN > 1
+    Share share = share_of(1, length);
+    for (long i = share.first * RUN; i < min(share.end * RUN, length); i++) {
+        Real key = sign * key_of(load_input(x + x_offset + i * x_step), absolute);
+        if (key >= mine.key) mine = better(mine, (Best){key, i});
     }
-#if RUN == 1
+#else
+    // From the end backwards, one comparison finds the first of equal keys.
+    uint all = get_global_size(0), count = (length + all - 1 - get_global_id(0)) / all;
+    uint i = get_global_id(0) + count * all;
+    const global Input* from = x + x_offset + (get_global_id(0) + (long)count * all) * x_step;
+    _Pragma("unroll 8") for (; count > 0; count--) {
+        from -= all * x_step, i -= all;
+        Real key = sign * key_of(load_input(from), absolute);
+        if (key >= mine.key) mine = (Best){key, i};
+    }
     local Best shared[LARGEST_GROUP];
     for (int distance = get_local_size(0) / 2; distance > 0; distance /= 2) {
         if (id >= distance && id < 2 * distance) shared[id] = mine;

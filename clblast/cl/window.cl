@@ -11,8 +11,13 @@ INLINE Axis axis_of(int8 numbers) {
     return axis;
 }
 
-// Where one row of patches starts. A convolution lists the taps in reverse.
-INLINE long patch_row(Axis down, Axis across, int reverses, long channel, int i, int j, int position) {
-    long taps = (long)down.taps * across.taps, tap = (long)i * across.taps + j;
+// Where one row of patches starts for the first tap in row i of the window. A convolution lists the taps in reverse.
+INLINE long patch_row(Axis down, Axis across, int reverses, long channel, int i, int position) {
+    long taps = (long)down.taps * across.taps, tap = (long)i * across.taps;
     return ((channel * taps + (reverses ? taps - 1 - tap : tap)) * down.positions + position) * across.positions;
+}
+
+// From there to the next tap's.
+INLINE long tap_step(Axis down, Axis across, int reverses) {
+    return (long)(reverses ? -down.positions : down.positions) * across.positions;
 }

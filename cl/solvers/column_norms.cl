@@ -8,7 +8,7 @@ KERNEL(WORK_ITEMS) ENTRY(const global element_t* a, Layout a_layout, global elem
     local Real room[WORK_ITEMS];
     for (long task = get_group_id(0); task < matrices * columns; task += get_num_groups(0)) {
         long matrix = task / columns, column = task % columns, length = is_upper ? min(rows, column + 1) : rows;
-        Norms norms = vector_norms(a + position(a_layout, matrix, 0, column), ROW_STRIDE(a_layout), length, room);
+        Norms norms = vector_norms(a + position(a_layout, matrix, 0, column), ROW_STRIDE(a_layout), length, kind == EUCLIDEAN, room);
         Real result = kind == SUM ? norms.sum : kind == LARGEST ? norms.largest : norms.euclidean;
         if (get_local_id(0) == 0) store_element(results + position(results_layout, matrix, 0, column), from_real(result));
     }

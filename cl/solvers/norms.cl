@@ -4,7 +4,8 @@ typedef struct {
     Real sum, largest, euclidean;
 } Norms;
 
-INLINE Norms vector_norms(const global element_t* x, long stride, long length, local Real* room) {
+// The Euclidean norm takes a second pass, and is left out unless it is wanted.
+INLINE Norms vector_norms(const global element_t* x, long stride, long length, bool wants_euclidean, local Real* room) {
     Real sum = 0, largest = 0, squares = 0, lost = 0;
     for (long i = get_local_id(0); i < length; i += WORK_ITEMS) {
         Real size = modulus(load_element(x + i * stride));
@@ -15,7 +16,7 @@ INLINE Norms vector_norms(const global element_t* x, long stride, long length, l
     largest = group_largest(largest, room);
     int exponent = exponent_of(largest);
     // Kahan's summation, since a CPU's one work-item may add millions of terms.
-    for (long i = get_local_id(0); i < length && isfinite(largest); i += WORK_ITEMS) {
+    for (long i = get_local_id(0); wants_euclidean && i < length && isfinite(largest); i += WORK_ITEMS) {
         Real term = squared(load_element(x + i * stride) * power_of_two(-exponent)) - lost, next = squares + term;
         lost = (next - squares) - term;
         squares = next;

@@ -19,7 +19,7 @@ KERNEL(WORK_ITEMS) ENTRY(global element_t* vectors, Layout vectors_layout, globa
     for (long matrix = get_group_id(0); matrix < matrices; matrix += get_num_groups(0)) {
         global element_t* x = vectors + position(vectors_layout, matrix, 0, 0);
         Real length = has_scale ? sqrt(scales[position(scales_layout, matrix, 0, 0)]) : 1;
-        Norms norms = vector_norms(x, 1, is_first ? 0 : order, room);
+        Norms norms = vector_norms(x, 1, is_first ? 0 : order, true, room);
         // The sizes are computed anew here, and may be rounded differently.
         int peak = order - 1;
         for (int i = get_local_id(0); next == PEAK && i < peak; i += WORK_ITEMS) {

@@ -1,7 +1,8 @@
 //! The buffers of dropped arrays, kept for the next arrays of their sizes.
 //!
-//! NVIDIA takes longer to allocate and free a large buffer than to fill it. The queue is in order, so
-//! a buffer may be handed on while its last commands are still queued.
+//! NVIDIA takes longer to allocate and free a large buffer than to fill it, and so does the system to
+//! supply a CPU's pages. The queue is in order, so a buffer may be handed on while its last commands
+//! are still queued.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
@@ -14,6 +15,8 @@ use crate::capabilities::Device;
 use crate::error::Result;
 
 const MOST_BUFFERS: usize = 64;
+/// The rest of the program needs the host's memory too.
+const MOST_HOST_BYTES: u64 = 256 << 20;
 
 #[derive(Debug)]
 pub struct Spares {
@@ -25,7 +28,11 @@ pub struct Spares {
 impl Spares {
     /// An application that brings its own queue manages the device's memory itself.
     pub fn new(device: &Device, is_shared: bool) -> Self {
-        let most = if device.shares_host_memory || is_shared { 0 } else { device.memory / 16 };
+        let most = match (is_shared, device.shares_host_memory) {
+            (true, _) => 0,
+            (_, true) => MOST_HOST_BYTES.min(device.memory / 16),
+            _ => device.memory / 16,
+        };
         Self { buffers: Mutex::default(), most_bytes: most.try_into().unwrap_or(usize::MAX) }
     }
 

@@ -33,16 +33,17 @@ def spectral_faults(kind: str, group: str, rows: str, columns: str = "") -> str:
     return faults_of(f"xeigtst{kind}", [*lines, "50.0", "F", "T", "T", "1", *kinds])
 
 
-def faults_of(tester: str, lines: list[str]) -> str:
+def faults_of(tester: str, lines: list[str], judged=lambda output: output, **variables: str) -> str:
     result = run(
         [LAPACK / tester],
         text="\n".join(lines) + "\n",
         LD_PRELOAD=LIBRARY,
         LD_LIBRARY_PATH=NETLIB,
         KILNBLAS_OFFLOAD="always",
+        **variables,
     )
     is_right = (
-        not re.search(r"failed|\*\*\*|not tested|Invalid|returned INFO", result.output)
+        not re.search(r"failed|\*\*\*|not tested|Invalid|returned INFO", judged(result.output))
         and "passed the threshold" in result.output
         and "passed the tests of the error exits" in result.output
         and "End of tests" in result.output

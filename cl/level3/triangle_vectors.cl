@@ -6,12 +6,14 @@
 // that stays in the first-level cache, ROWS rows at a time.
 
 #define STRIP (VECTORS * WIDTH)
+// One large function would take twice as long to compile.
+#define NOT_INLINE static __attribute__((noinline))
 
 // Where the ROWS rows from `top` on start in the packed L. They lie column by column.
 INLINE int packed_start(int top) { return top * (top + ROWS) / 2; }
 
 // Copies as many of a whole strip's rows as make squares, if its columns are dense. Returns how many.
-INLINE int move_squares(Unpacked x[][VECTORS], global element_t* b, Layout layout, int order, int width, bool loads) {
+NOT_INLINE int move_squares(Unpacked x[][VECTORS], global element_t* b, Layout layout, int order, int width, bool loads) {
     int rows = width == STRIP && ROW_STRIDE(layout) == 1 ? order & -WIDTH : 0;
     ROLLED for (int v = 0; v < VECTORS; v++, b += WIDTH * COLUMN_STRIDE(layout)) {
         ROLLED for (int top = 0; top < rows; top += WIDTH) {
@@ -30,7 +32,7 @@ INLINE int move_squares(Unpacked x[][VECTORS], global element_t* b, Layout layou
 }
 
 // Whether the strip's rows are whole and side by side decides between vector and scalar copies.
-INLINE void load_strip(Unpacked x[][VECTORS], global element_t* b, Layout layout, int order,
+NOT_INLINE void load_strip(Unpacked x[][VECTORS], global element_t* b, Layout layout, int order,
                        int width) {
     if (width == STRIP && COLUMN_STRIDE(layout) == 1) {
         for (int row = 0; row < order; row++) {
@@ -50,7 +52,7 @@ INLINE void load_strip(Unpacked x[][VECTORS], global element_t* b, Layout layout
     }
 }
 
-INLINE void store_strip(Unpacked x[][VECTORS], global element_t* b, Layout layout, int order,
+NOT_INLINE void store_strip(Unpacked x[][VECTORS], global element_t* b, Layout layout, int order,
                         int width) {
     if (width == STRIP && COLUMN_STRIDE(layout) == 1) {
         for (int row = 0; row < order; row++) {
@@ -70,7 +72,7 @@ INLINE void store_strip(Unpacked x[][VECTORS], global element_t* b, Layout layou
 }
 
 // Finishes the ROWS rows from `top` on. `l` is their part of the packed L.
-INLINE void finish_rows(Unpacked x[][VECTORS], const Number* l, int top, Number alpha, bool solve) {
+NOT_INLINE void finish_rows(Unpacked x[][VECTORS], const Number* l, int top, Number alpha, bool solve) {
     Lanes sums[ROWS][VECTORS];
     UNROLL for (int i = 0; i < ROWS * VECTORS; i++) sums[i / VECTORS][i % VECTORS] = 0;
     for (int k = 0; k < top; k++, l += ROWS) {
@@ -99,7 +101,7 @@ INLINE void finish_rows(Unpacked x[][VECTORS], const Number* l, int top, Number 
     }
 }
 
-INLINE void pack_triangle(Number* packed, const global element_t* a, Layout layout, int order, int flags) {
+NOT_INLINE void pack_triangle(Number* packed, const global element_t* a, Layout layout, int order, int flags) {
     for (int top = 0; top < order; top += ROWS) {
         Number* to = packed + packed_start(top);
         for (int k = 0; k < top + ROWS; k++) {

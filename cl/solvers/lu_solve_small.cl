@@ -29,7 +29,7 @@ KERNEL(WORK_ITEMS) ENTRY(const global element_t* a, Layout a_layout, const globa
     for (int i = order - 1; i >= 0; i--) source = source == i ? others[i] : source == others[i] ? i : source;
     sources[member] = source;
     Real shrink = all_shrinks[team][member] = power_of_two(-exponent_of(magnitude(F(member, member))));
-    Reciprocal zero = {0};
+    Reciprocal zero = {0, 0};
     all_reciprocals[team][member] = isinf(magnitude(F(member, member) * shrink)) ? zero : reciprocal_of(F(member, member) * shrink);
     barrier(CLK_LOCAL_MEM_FENCE);
 

@@ -2,8 +2,8 @@
 // factors. What a zero multiplies is not read. A line is one row of one member.
 
 typedef struct {
-    long x_offset, y_offset;
     Number alpha, beta;
+    long x_offset, y_offset;
 } Member;
 
 kernel void ENTRY(const global Member* members, long count, long rows, long columns, long4 strides,

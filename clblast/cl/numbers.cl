@@ -9,6 +9,9 @@ typedef float Real;
 typedef float2 Pair;
 #endif
 
+// Unrolling is a wish, and a driver would print on stderr when it is not granted.
+#pragma clang diagnostic ignored "-Wpass-failed"
+
 #define INLINE static inline __attribute__((always_inline))
 #define ROLLED _Pragma("unroll 1")
 // See runs.cl.

@@ -9,6 +9,9 @@ const CPU_RUN: usize = 1024;
 /// Less work than this many elements does not pay for another thread.
 const CPU_SHARE: usize = 16 << 10;
 const LARGEST_GROUP: usize = 256;
+/// The side of a work-group's part of C in `cl/products.cl`, and that group's size.
+pub const SQUARE: usize = 32;
+pub const SQUARE_GROUP: usize = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Operation {
@@ -17,6 +20,8 @@ pub enum Operation {
     Search,
     Im2col,
     Col2im,
+    /// Only on GPUs.
+    Products,
 }
 
 /// One program. Only `Combine` may read one type and write another.
@@ -28,8 +33,11 @@ pub struct Spec {
 }
 
 impl Operation {
-    pub const ALL: [Self; 5] =
-        [Self::Hadamard, Self::Combine, Self::Search, Self::Im2col, Self::Col2im];
+    /// Those that the device uses.
+    pub fn all(context: &Context) -> impl Iterator<Item = Self> {
+        let everywhere = [Self::Hadamard, Self::Combine, Self::Search, Self::Im2col, Self::Col2im];
+        everywhere.into_iter().chain((!is_cpu(context)).then_some(Self::Products))
+    }
 
     pub fn of(self, element: ElementType) -> Spec {
         Spec { operation: self, input: element, output: element }
@@ -41,7 +49,7 @@ impl Operation {
             _ if is_cpu(context) => 1,
             Self::Search => 8,
             Self::Hadamard | Self::Combine => 4,
-            Self::Im2col | Self::Col2im => 1,
+            Self::Im2col | Self::Col2im | Self::Products => 1,
         }
     }
 
@@ -62,6 +70,7 @@ impl Operation {
             Self::Hadamard => ("hadamard", include_str!("../cl/hadamard.cl")),
             Self::Combine => ("combine", include_str!("../cl/combine.cl")),
             Self::Search => ("search", include_str!("../cl/search.cl")),
+            Self::Products => ("products", include_str!("../cl/products.cl")),
             Self::Im2col => (
                 "im2col",
                 concat!(include_str!("../cl/window.cl"), include_str!("../cl/im2col.cl")),
@@ -74,7 +83,7 @@ impl Operation {
     }
 }
 
-fn is_cpu(context: &Context) -> bool {
+pub fn is_cpu(context: &Context) -> bool {
     context.device().kind == DeviceKind::Cpu
 }
 
@@ -91,6 +100,7 @@ impl Spec {
             ("RUN", run_length(context)),
             ("DEPTH", operation.depth(context)),
             ("LARGEST_GROUP", LARGEST_GROUP),
+            ("SQUARE", SQUARE),
             ("DOUBLE", matches!(input, ElementType::F64 | ElementType::C64).into()),
             ("COMPLEX", input.is_complex().into()),
             ("HALF_INPUT", (input == ElementType::F16).into()),

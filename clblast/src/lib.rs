@@ -17,3 +17,4 @@ mod routines;
 mod sessions;
 mod statistics;
 mod symbols;
+mod table;

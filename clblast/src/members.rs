@@ -2,21 +2,22 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::ptr;
 
 use kilnblas::{Context, Element};
 use num_traits::{One, Zero};
-use opencl3::memory::{CL_MEM_COPY_HOST_PTR, CL_MEM_READ_ONLY, create_buffer, release_mem_object};
 
 use crate::call::Call;
-use crate::codes::{Outcome, Status};
-use crate::kernels::{self, Operation, Spec};
-use crate::operand::{Array, Operand, Role};
+use crate::codes::{Outcome, Status, Transpose};
+use crate::kernels::{self, Operation, SQUARE, SQUARE_GROUP, Spec};
+use crate::operand::{Array, Operand};
+use crate::table::table;
 
 /// Matrices of one shape and strides.
 pub struct Members<'a, T> {
     matrix: Operand<T, 2>,
     offsets: Cow<'a, [usize]>,
+    /// No offset lies outside these two.
+    extremes: [usize; 2],
 }
 
 impl<'a, T: Element> Members<'a, T> {
@@ -27,11 +28,13 @@ impl<'a, T: Element> Members<'a, T> {
         shape: [usize; 2],
         strides: [isize; 2],
     ) -> Outcome<Self> {
-        array.offset = offsets[0];
-        let mut members =
-            Self { matrix: array.strided(context, shape, strides)?, offsets: offsets.into() };
-        (0..offsets.len()).try_for_each(|index| members.at(index).view().map(drop))?;
-        Ok(members)
+        let widened = |[least, most]: [usize; 2], &it: &usize| [least.min(it), most.max(it)];
+        let extremes = offsets.iter().fold([usize::MAX, 0], widened);
+        array.offset = extremes[0];
+        let mut matrix = array.strided(context, shape, strides)?;
+        matrix.offset = extremes[1];
+        matrix.view().map(drop)?;
+        Ok(Self { matrix, offsets: offsets.into(), extremes })
     }
 
     /// Members side by side in a temporary, with the shape and the order of axes of `model`'s.
@@ -41,14 +44,15 @@ impl<'a, T: Element> Members<'a, T> {
         let batch = call.temporary::<T, 3>([count, rows, columns], [fast + 1, slow + 1, 0])?;
         let [_, strides @ ..] = batch.strides;
         let offsets = (0..count).map(|index| index * rows * columns).collect();
-        Ok(Self { matrix: batch.restrided(call.context, 0, [rows, columns], strides)?, offsets })
+        let matrix = batch.restrided(call.context, 0, [rows, columns], strides)?;
+        Ok(Self { matrix, offsets, extremes: [0, (count - 1) * rows * columns] })
     }
 
     /// Some of the members.
     pub fn part(&self, context: &Context, range: Range<usize>) -> Outcome<Members<'_, T>> {
         let (offsets, Operand { shape, strides, .. }) = (&self.offsets[range], &self.matrix);
         let matrix = self.matrix.restrided(context, offsets[0], *shape, *strides)?;
-        Ok(Members { matrix, offsets: offsets.into() })
+        Ok(Members { matrix, offsets: offsets.into(), extremes: self.extremes })
     }
 
     pub fn at(&mut self, index: usize) -> &mut Operand<T, 2> {
@@ -68,10 +72,7 @@ impl<'a, T: Element> Members<'a, T> {
 
     /// All from the first member's lowest element to the last one's highest.
     fn span(&self, context: &Context) -> Outcome<Operand<T, 1>> {
-        let (least, most) = self
-            .offsets
-            .iter()
-            .fold((usize::MAX, 0), |(least, most), &it| (least.min(it), most.max(it)));
+        let [least, most] = self.extremes;
         let reaches =
             [0, 1].map(|axis| (self.matrix.shape[axis] as isize - 1) * self.matrix.strides[axis]);
         let first = least.wrapping_add_signed(reaches.iter().map(|&it| it.min(0)).sum());
@@ -98,13 +99,7 @@ impl<'a, T: Element> Members<'a, T> {
         factors: impl Fn(usize) -> [T::Scalar; 2],
     ) -> Outcome {
         let (context, count) = (call.context, self.offsets.len());
-        let mut table = Vec::new();
-        for index in 0..count {
-            table
-                .extend(bytemuck::bytes_of(&[x.offsets[index] as i64, self.offsets[index] as i64]));
-            table.extend(bytemuck::bytes_of(&factors(index)));
-        }
-        let table = upload(context, &table)?;
+        let table = table(context, factors, [&x.offsets, &self.offsets])?;
         let [across, down] = self.matrix.axes();
         let [rows, columns] = [down, across].map(|axis| self.matrix.shape[axis]);
         let (from, mut to) = (x.span(context)?, self.span(context)?);
@@ -124,18 +119,51 @@ impl<'a, T: Element> Members<'a, T> {
         // SAFETY: these are the parameters of `combine.cl`, and every member has been checked.
         Ok(unsafe { launch.run() }?)
     }
-}
 
-/// A new buffer, since a write would have to wait for the queue.
-fn upload(context: &Context, bytes: &[u8]) -> Outcome<Operand<f32, 1>> {
-    let (flags, from) = (CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, ptr::from_ref(bytes).cast_mut());
-    // SAFETY: the driver copies the bytes before it returns, and the operand retains the buffer.
-    unsafe {
-        let memory = create_buffer(context.raw_context(), flags, bytes.len(), from.cast())
-            .map_err(Status)?;
-        let table =
-            Array::new(Role::Scalar, memory, 0, 0).dense(context, [bytes.len() / size_of::<f32>()]);
-        release_mem_object(memory).map_err(Status)?;
-        table
+    /// `self[i] = alpha op(a[i]) op(b[i]) + beta self[i]` in one launch, for a GPU and sizes that fit
+    /// 32 bits. Returns false, having done nothing, if the device does not allow the kernel's groups.
+    pub fn try_products(
+        &mut self,
+        call: &mut Call,
+        [a, b]: [(Transpose, &Self); 2],
+        factors: impl Fn(usize) -> [T::Scalar; 2],
+    ) -> Outcome<bool> {
+        let (context, kernel) = (call.context, call.kernel(Operation::Products.of(T::TYPE))?);
+        if kernel.max_work_group() < SQUARE_GROUP {
+            return Ok(false);
+        }
+        // The steps to the next row of op(A) or column of op(B), and to the next term.
+        let steps = |(transpose, members): (Transpose, &Self), axes| {
+            transpose.shape(axes).map(|axis| members.matrix.strides[axis] as i64)
+        };
+        let mut sides = [(a, steps(a, [0, 1])), (b, steps(b, [1, 0]))];
+        let (axes, k) = (self.matrix.axes(), a.0.shape(a.1.matrix.shape)[1]);
+        // The kernel stores along rows, so a C by columns is made as its transpose.
+        if axes[0] == 0 {
+            sides.reverse();
+        }
+        let [(a, a_steps), (b, b_steps)] = sides;
+        let [m, n] = [axes[1], axes[0]].map(|axis| self.matrix.shape[axis]);
+        let c_steps = [axes[1], axes[0]].map(|axis| self.matrix.strides[axis] as i64);
+        let conjugates = [a, b].map(|(transpose, _)| i32::from(transpose == Transpose::Conjugate));
+
+        let table = table(context, factors, [&a.1.offsets, &b.1.offsets, &self.offsets])?;
+        let (a, b, mut c) = (a.1.span(context)?, b.1.span(context)?, self.span(context)?);
+        let groups = self.offsets.len() * m.div_ceil(SQUARE) * n.div_ceil(SQUARE);
+        let launch = kernel
+            .launch([groups * SQUARE_GROUP])
+            .work_group([SQUARE_GROUP])
+            .array(table.view()?)
+            .value([m, n, k, 0].map(|size| size as i32))
+            .value(a_steps)
+            .value(b_steps)
+            .value(c_steps)
+            .value(conjugates[0] | conjugates[1] << 1)
+            .view(a.view()?.element(0)?)
+            .view(b.view()?.element(0)?)
+            .view_mut(c.view_mut()?.element(0)?);
+        // SAFETY: these are the parameters of `products.cl`, and every member has been checked.
+        unsafe { launch.run() }?;
+        Ok(true)
     }
 }

@@ -62,9 +62,11 @@ class Programs(unittest.TestCase):
             for routine in "had", "amax", "min", "im2col", "col2im", "axpyBatched", "axpy":
                 for case in cases(routine, "SZH", 2, largest=5000 if routine in ("amax", "min") else 7):
                     case.verify(queue, WRITE_ONLY)
+            for case in cases("gemmBatched", "SDCZH", 8):
+                case.verify(queue, WRITE_ONLY)
         """
         simulator = dict(OPENCL_DYLIB_PATH="/usr/lib/oclgrind/liboclgrind-rt.so", OCLGRIND_DATA_RACES="1")
-        self.assertEqual(statistics(python(code, **simulator))["device_calls"], 42)
+        self.assertEqual(statistics(python(code, **simulator))["device_calls"], 82)
 
     def test_bench_does_not_take_it_for_clblast(self):
         bench = os.environ["TEST_COMMAND"], "bench", "--shape", "8", "--type", "f32", "--time", "1ms", "--library", "clblast"

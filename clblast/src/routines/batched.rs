@@ -1,10 +1,11 @@
 //! Batches.
 
-use kilnblas::{Context, DeviceKind, Element, Gemm};
+use kilnblas::{Context, Element, Gemm};
 use num_traits::One;
 
 use crate::call::{Call, PART_BYTES};
 use crate::codes::{Layout, Outcome, Status, Transpose, op, require_positive};
+use crate::kernels::{SQUARE, is_cpu};
 use crate::members::Members;
 use crate::number::Number;
 use crate::operand::{Array, Operand};
@@ -102,7 +103,7 @@ pub fn gemm_listed<T: Number>(
     let a = Members::<T>::new(context, a, a_transpose.shape([m, k]), a.0.matrix_strides(layout))?;
     let b = Members::<T>::new(context, b, b_transpose.shape([k, n]), b.0.matrix_strides(layout))?;
     c.0.require_step(if layout == Layout::RowMajor { n } else { m })?;
-    let c = Members::<T>::new(context, c, [m, n], c.0.matrix_strides(layout))?;
+    let mut c = Members::<T>::new(context, c, [m, n], c.0.matrix_strides(layout))?;
     let factors = |index: usize| [alphas[index].scalar(), betas[index].scalar()];
 
     if (1..count).all(|index| factors(index) == factors(0))
@@ -111,9 +112,14 @@ pub fn gemm_listed<T: Number>(
         let [alpha, beta] = factors(0);
         return multiply(context, alpha, (a_transpose, &a), (b_transpose, &b), beta, c);
     }
+    if are_made_in_place(context, [m, n, k], count)
+        && c.try_products(call, [(a_transpose, &a), (b_transpose, &b)], factors)?
+    {
+        return Ok(());
+    }
     let largest_bytes = size_of::<T::Scalar>() * (m * k).max(k * n).max(m * n);
     if count <= 4 || largest_bytes > PART_BYTES / 8 || fills_the_device(context, [m, n, k]) {
-        let (mut a, mut b, mut c) = (a, b, c);
+        let (mut a, mut b) = (a, b);
         return (0..count).try_for_each(|index| {
             let (a, b) =
                 (op!(a_transpose, a.at(index).view()?), op!(b_transpose, b.at(index).view()?));
@@ -121,7 +127,7 @@ pub fn gemm_listed<T: Number>(
             Ok(context.gemm(alpha, a, b, beta, c.at(index).view_mut()?)?)
         });
     }
-    // Small products are made together in a temporary, and then scaled into their places.
+    // The others are made together in a temporary, and then scaled into their places.
     let step = PART_BYTES / largest_bytes;
     for start in (0..count).step_by(step) {
         call.reuse_temporaries();
@@ -136,8 +142,18 @@ pub fn gemm_listed<T: Number>(
     Ok(())
 }
 
+/// Whether copying the matrices would cost a GPU more than a faster kernel could save.
+fn are_made_in_place(context: &Context, sizes: [usize; 3], count: usize) -> bool {
+    let [m, n, k] = sizes.map(|size| size as f64);
+    let squares = count as f64 * (m / SQUARE as f64).ceil() * (n / SQUARE as f64).ceil();
+    // The kernel does not share out a long sum.
+    let is_parallel = k <= 256.0 || squares >= context.device().compute_units as f64;
+    let fits = m.max(n).max(k).max(squares) < f64::from(1 << 24);
+    !is_cpu(context) && m * n * k <= 64.0 * (m * k + k * n + m * n) && is_parallel && fits
+}
+
 /// Whether a launch for each product costs less than copying its matrices would.
 fn fills_the_device(context: &Context, [m, n, k]: [usize; 3]) -> bool {
-    let enough = if context.device().kind == DeviceKind::Cpu { 1 << 21 } else { 1 << 28 };
+    let enough = if is_cpu(context) { 1 << 21 } else { 1 << 28 };
     m.saturating_mul(n).saturating_mul(k) >= enough
 }

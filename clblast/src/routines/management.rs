@@ -41,7 +41,8 @@ pub unsafe fn fill_cache(device: *mut c_void) -> Outcome {
     let types =
         [ElementType::F32, ElementType::F64, ElementType::C32, ElementType::C64, ElementType::F16];
     let types = Vec::from_iter(types.into_iter().filter(|&it| context.device().supports(it)));
-    let same = types.iter().flat_map(|&element| Operation::ALL.map(|it| it.of(element)));
+    let same =
+        types.iter().flat_map(|&element| Operation::all(context).map(move |it| it.of(element)));
     let narrowing = Spec { input: ElementType::F32, ..Operation::Combine.of(ElementType::F16) };
     same.chain([narrowing]).try_for_each(|spec| spec.build(context).map(drop))?;
     Ok(context.warm(&["level1", "level2", "level3", "extras"], &types, drop)?)

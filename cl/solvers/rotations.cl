@@ -22,8 +22,15 @@ INLINE bool is_negligible(Real size) { return size <= power_of_two(-FRACTION_BIT
 // The smaller rotation that makes a Hermitian 2x2 matrix diagonal. `rise` is the second diagonal
 // element less the first.
 INLINE Rotation diagonalising(Real rise, Number below) {
+#if defined(WARP) && FRACTION_BITS > 32
+    // A whole team waits for this, and `below` is never tiny here.
+    Real length = fabs(rise) + quick_root(rise * rise + 4 * squared(below)).root;
+    Number tangent = below * (copysign((Real)2, rise) * quick_reciprocal(length));
+    Real c = quick_root(1 + squared(tangent)).reciprocal;
+#else
     Real length = fabs(rise) + sqrt(rise * rise + 4 * squared(below));
     Number tangent = length > power_of_two(-BIAS / 2) ? below * (copysign((Real)2, rise) / length) : from_real(0);
     Real c = 1 / sqrt(1 + squared(tangent));
+#endif
     return (Rotation){from_real(c), -tangent * c};
 }

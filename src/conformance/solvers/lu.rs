@@ -34,7 +34,7 @@ fn check_factors<T: BlasElement>(context: &Context, rng: &mut Rng) {
 for_each_type!(factors, check_factors);
 
 fn check_zero_pivots<T: BlasElement>(context: &Context, rng: &mut Rng) {
-    for [rows, columns] in [[9, 9], [150, 7]] {
+    for [rows, columns] in [[8, 7], [9, 9], [150, 7]] {
         let mut a = random::<T>(rng, [4, rows, columns]);
         for (matrix, column) in [(1, 0), (1, 5), (2, 4), (2, 6)] {
             a[matrix].column_mut(column).fill(0.0.into());

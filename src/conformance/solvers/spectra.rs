@@ -5,7 +5,7 @@ use ndarray::{Array1, s};
 use num_complex::Complex64;
 
 use super::operands::{Placed, Wide, adjoint, epsilon, matrices, norm, random, rounded};
-use super::{for_each_type, is_simulated};
+use super::{for_each_type, is_refused, is_simulated};
 use crate::context::Context;
 use crate::element::sealed::Widen;
 use crate::element::{BlasElement, ElementType};
@@ -137,6 +137,9 @@ fn small_matrices_in_registers_do_not_depend_on_their_neighbours() {
     let (context, mut rng) = (Context::new().unwrap().with_blocking(blocking), Rng::with_seed(1));
     eigenpairs_at::<f32>(&context, &mut rng, &[9, 16]);
     eigenpairs_at::<crate::Complex32>(&context, &mut rng, &[15]);
+    if !is_refused(ElementType::F64) {
+        eigenpairs_at::<f64>(&context, &mut rng, &[16]);
+    }
 
     // One with repeated values is done long before a random one.
     let mut batch = random::<f32>(&mut rng, [2, 16, 16]);

@@ -46,7 +46,7 @@ impl Planner<'_> {
         // A GPU runs more groups at once if each takes less local memory.
         let is_tiny = rows <= 16 && !self.solves_serially();
         let order = if is_tiny { 16 } else { kernel_order(self.device, element) };
-        let held = Spec::new(Kind::HeldJacobi, element, 32);
+        let held = Spec::new(Kind::HeldJacobi { warp: self.warp() }, element, 32);
         // The registers have no room for complex f64, and padding a matrix to twice its order does not pay.
         let is_held = is_tiny
             && is_hermitian

@@ -4,7 +4,7 @@
 use num_complex::Complex64;
 
 use super::panel::{Halves, Method, Panel};
-use super::program::{Kind, Spec};
+use super::program::{Kind, Spec, TINY_ORDER};
 use super::swaps::Swaps;
 use crate::kernels::level3::HalfMatrix;
 use crate::kernels::{Launch, Planner};
@@ -20,7 +20,7 @@ impl Panel {
 
 impl Planner<'_> {
     pub(super) fn lu(&mut self, panel: &Panel) {
-        if self.try_in_steps(Method::Lu, panel) {
+        if self.try_tiny_lu(panel) || self.try_in_steps(Method::Lu, panel) {
             return;
         }
         // P [A11 A12; A21 A22] = [L11 0; L21 L22] [U11 U12; 0 U22]
@@ -40,6 +40,23 @@ impl Planner<'_> {
         self.multiply(element, (-ONE, l21, a12), (ONE, a22), None);
         self.lu(&rest);
         self.swap_rows(element, rest.swaps(), l21);
+    }
+
+    /// Factors a large batch of tiny panels, for which teams would spend their time at barriers.
+    fn try_tiny_lu(&mut self, panel: &Panel) -> bool {
+        let [matrices, rows, columns] = panel.a.layout.shape;
+        let kernel = Spec::new(Kind::TinyLu, panel.element, 32);
+        let few = self.blocking.waiting.map_or(self.device.multiprocessors(), |_| 1);
+        // Local memory would hold too few groups in complex f64.
+        let suits = rows.max(columns) <= TINY_ORDER
+            && matrices > few
+            && panel.element.size() <= 8
+            && self.holds_in_registers()
+            && self.allows(kernel);
+        if suits && !panel.a.layout.is_empty() {
+            self.push(panel.launch(kernel, matrices.div_ceil(kernel.work_items)));
+        }
+        suits
     }
 
     /// `B = A⁻¹ B`, or with `inverts` `B = A⁻ᵀ`, in one launch, if the matrices are small enough.

@@ -15,6 +15,7 @@ const SHARE_BYTES: usize = 144;
 const REDUCTION_BYTES: usize = 32;
 /// The reflectors that [`Kind::UndoChase`] applies at a time.
 pub(super) const FUSED: usize = 4;
+pub(super) const TINY_ORDER: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
@@ -26,6 +27,8 @@ pub enum Kind {
     Held(Method, Holding),
     /// The rest of the rows of a held panel of LU, which has this many columns.
     LuRows(usize),
+    /// A work-item for each of many panels, up to [`TINY_ORDER`].
+    TinyLu,
     /// One column of a panel in global memory.
     SpreadLu,
     SpreadQr,
@@ -53,7 +56,9 @@ pub enum Kind {
     /// Small matrices, up to this order.
     Jacobi(usize),
     /// Hermitian ones up to [`HELD_ORDER`], in registers.
-    HeldJacobi,
+    HeldJacobi {
+        warp: usize,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -170,6 +175,7 @@ impl Spec {
                 ("qr_held", &[SOLVERS_HOUSEHOLDER, SOLVERS_QUICK_REFLECTOR, SOLVERS_QR_HELD])
             }
             Kind::LuRows(_) => ("lu_rows", &[LOCAL_VECTORS, SOLVERS_LU_ROWS]),
+            Kind::TinyLu => ("lu_tiny", &[SOLVERS_PANEL, SOLVERS_LU_TINY]),
             Kind::SpreadLu => ("lu_spread", &[SOLVERS_LU_SPREAD]),
             Kind::SpreadQr => ("qr_spread", &[SOLVERS_HOUSEHOLDER, SOLVERS_QR_SPREAD]),
             Kind::SwapRows if self.work_items == 1 => {
@@ -213,9 +219,10 @@ impl Spec {
             Kind::Jacobi(_) => {
                 ("jacobi", &[SOLVERS_ROTATIONS, SOLVERS_JACOBI_ROUNDS, SOLVERS_JACOBI])
             }
-            Kind::HeldJacobi => {
-                ("jacobi_held", &[SOLVERS_ROTATIONS, SOLVERS_JACOBI_HELD, SOLVERS_JACOBI])
-            }
+            Kind::HeldJacobi { .. } => (
+                "jacobi_held",
+                &[SOLVERS_QUICK, SOLVERS_ROTATIONS, SOLVERS_JACOBI_HELD, SOLVERS_JACOBI],
+            ),
         };
         let mut source = self.start(family);
         for piece in own {
@@ -273,6 +280,7 @@ impl Spec {
                 .piece(pieces::SOLVERS_PANEL)
                 .piece(pieces::SOLVERS_HELD),
             Kind::LuRows(columns) => source.define("COLUMNS", columns),
+            Kind::TinyLu => source.define("ORDER", TINY_ORDER),
             Kind::SpreadLu | Kind::SpreadQr => source
                 .define("COLUMNS", self.columns())
                 .piece(pieces::SOLVERS_PANEL)
@@ -300,9 +308,44 @@ impl Spec {
                 .define("ORDER", order)
                 .define("TEAM", self.work_items)
                 .define("LINE", self.columns()),
-            Kind::HeldJacobi => source.define("ORDER", HELD_ORDER).define("TEAM", HELD_ORDER / 2),
+            Kind::HeldJacobi { warp } => source
+                .define("WARP", warp)
+                .define("ORDER", HELD_ORDER)
+                .define("TEAM", HELD_ORDER / 2),
             _ => &mut source,
         };
         source
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Context, DiskCacheMode, ProgramSource};
+
+    /// Where one does not, another stands in for it, and no result would show that.
+    #[test]
+    fn the_kernels_that_few_devices_use_compile_for_real_and_complex_numbers() {
+        let context = Context::builder().disk_cache(DiskCacheMode::Off).build().unwrap();
+        let holding = Holding { columns: 8, rows: 1, most_groups: 2, warp: 1 };
+        let kinds = [
+            Kind::Held(Method::Lu, holding),
+            Kind::Held(Method::Cholesky, holding),
+            Kind::Held(Method::Qr, Holding { rows: 8, ..holding }),
+            Kind::LuRows(8),
+            Kind::TinyLu,
+            Kind::SmallLuSolve(8),
+            Kind::HeldChase { band: 8, warp: 1 },
+            Kind::HeldUndoChase(8),
+            Kind::HeldJacobi { warp: 1 },
+        ];
+        let types = [ElementType::F32, ElementType::F64, ElementType::C32];
+        for element in types.into_iter().filter(|&it| context.device().supports(it)) {
+            for kind in kinds {
+                let Source { name, text, options, .. } = Spec::new(kind, element, 32).generate();
+                let program = context.program(&ProgramSource::new(&name, &text, &options).unwrap());
+                assert!(program.unwrap().kernel_names().eq([name.as_str()]));
+            }
+        }
     }
 }

@@ -8,7 +8,7 @@ from test_lapack import LAPACK, TYPES, faults_of
 
 
 def without_inverse_iteration(output: str) -> str:
-    """Result 21 is the orthogonality of LAPACK's own `stein`. It passes 50 by luck of rounding, over OpenBLAS too."""
+    """Result 21 is the orthogonality of LAPACK's own `stein`. It exceeds 50 by luck of rounding, over OpenBLAS too."""
     failures = re.findall(r"result +(\d+) is +(\S+)", output)
     if 0 < len(failures) <= 4 and all(number == "21" and float(ratio) < 100 for number, ratio in failures):
         return re.sub(r"(?m)^ *[SDCZ]ST: +\d+ out of +\d+ tests failed to pass the threshold", "", output)

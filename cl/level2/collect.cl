@@ -3,7 +3,8 @@
 // With FROM_TILES it adds up what tiles.cl left, in a fixed order, and reads only x[i] for y[i], so y
 // may be x. Without, it reads A itself, which suits narrow bands and small matrices and needs no
 // scratch. With beta = 0, y is not read. `size` is (outputs, outputs in a task, team shift, unused).
-// Groups take tasks in turn, and each output has a team.
+// Groups take tasks in turn, and each output has a team. With DIAGONAL_IN_TILES, the tiles' sums have
+// the diagonal's terms already.
 
 // This member's share of p[begin stride] + ... + p[(end - 1) stride].
 INLINE Number strided_sum(Team team, const global input_t* p, long stride, long begin, long end) {

@@ -43,7 +43,7 @@ impl Operation {
         Spec { operation: self, input: element, output: element }
     }
 
-    /// As in `cl/runs.cl`.
+    /// The elements that a work-item takes at a time: see `cl/runs.cl`.
     fn depth(self, context: &Context) -> usize {
         match self {
             _ if is_cpu(context) => 1,

@@ -16,7 +16,7 @@ use crate::table::table;
 pub struct Members<'a, T> {
     matrix: Operand<T, 2>,
     offsets: Cow<'a, [usize]>,
-    /// No offset lies outside these two.
+    /// The least offset and the greatest.
     extremes: [usize; 2],
 }
 
@@ -28,8 +28,7 @@ impl<'a, T: Element> Members<'a, T> {
         shape: [usize; 2],
         strides: [isize; 2],
     ) -> Outcome<Self> {
-        let widened = |[least, most]: [usize; 2], &it: &usize| [least.min(it), most.max(it)];
-        let extremes = offsets.iter().fold([usize::MAX, 0], widened);
+        let extremes = extremes(offsets);
         array.offset = extremes[0];
         let mut matrix = array.strided(context, shape, strides)?;
         matrix.offset = extremes[1];
@@ -52,7 +51,7 @@ impl<'a, T: Element> Members<'a, T> {
     pub fn part(&self, context: &Context, range: Range<usize>) -> Outcome<Members<'_, T>> {
         let (offsets, Operand { shape, strides, .. }) = (&self.offsets[range], &self.matrix);
         let matrix = self.matrix.restrided(context, offsets[0], *shape, *strides)?;
-        Ok(Members { matrix, offsets: offsets.into(), extremes: self.extremes })
+        Ok(Members { matrix, offsets: offsets.into(), extremes: extremes(offsets) })
     }
 
     pub fn at(&mut self, index: usize) -> &mut Operand<T, 2> {
@@ -166,4 +165,8 @@ impl<'a, T: Element> Members<'a, T> {
         unsafe { launch.run() }?;
         Ok(true)
     }
+}
+
+fn extremes(offsets: &[usize]) -> [usize; 2] {
+    offsets.iter().fold([usize::MAX, 0], |[least, most], &it| [least.min(it), most.max(it)])
 }

@@ -98,7 +98,7 @@ impl Planner<'_> {
                 (count / 2).next_power_of_two().clamp(held.columns, WIDE)
             }
             ..=256 => held.columns,
-            ..=WIDE => 256,
+            257..=WIDE => 256,
             _ => 1024,
         }
     }

@@ -49,9 +49,18 @@ pub fn steps<T: Number + BlasElement>() -> Vec<Step> {
     steps
 }
 
+/// A batch of more matrices than a GPU has multiprocessors takes other kernels.
 const SOLVERS: Shapes = (
     &[Shape::cube(150), shape(70, 9, 9, 9)],
-    &[Shape::cube(1), Shape::cube(700), shape(3, 72, 72, 72)],
+    &[
+        Shape::cube(1),
+        Shape::cube(700),
+        shape(3, 72, 72, 72),
+        shape(300, 7, 7, 7),
+        shape(300, 16, 16, 16),
+        shape(300, 30, 30, 30),
+        shape(300, 40, 40, 40),
+    ],
 );
 const RECTANGLES: Shapes =
     (&[shape(1, 1500, 21, 1)], &[shape(1, 30, 200, 1), shape(2, 20_000, 40, 1)]);

@@ -11,9 +11,9 @@
 #define STORE_LINE(i, WORD) \
     *(global uint4*)(to + i * ROW_STRIDE(to_layout)) = (uint4)(WORD(i, 0), WORD(i, 4), WORD(i, 8), WORD(i, 12))
 
-#define PARAMETERS const global uchar* restrict from, Layout from_layout, global uchar* restrict to, Layout to_layout, long4 size, int takes_words
-
-INLINE void copy_unit(long unit, long fast, long slow, PARAMETERS) {
+// Oclgrind cannot run an inlined function that has `restrict` parameters.
+INLINE void copy_unit(long unit, long fast, long slow, const global uchar* from, Layout from_layout, global uchar* to,
+                      Layout to_layout, long4 size, int takes_words) {
     long matrix = unit / (fast * slow);
     unit -= matrix * fast * slow;
     long outer = unit / fast, inner = unit - outer * fast;
@@ -34,7 +34,8 @@ INLINE void copy_unit(long unit, long fast, long slow, PARAMETERS) {
 #endif
 }
 
-KERNEL(WORK_ITEMS) ENTRY(PARAMETERS) {
+KERNEL(WORK_ITEMS) ENTRY(const global uchar* restrict from, Layout from_layout, global uchar* restrict to, Layout to_layout,
+                         long4 size, int takes_words) {
     long fast = ALONG_K ? (size.s2 + 15) / 16 * 4 : (size.s1 + 3) / 4 * 8, slow = ALONG_K ? size.s1 : (size.s2 + 127) / 128;
     ROLLED for (long unit = get_global_id(0); unit < size.s0 * fast * slow; unit += get_global_size(0)) {
         copy_unit(unit, fast, slow, from, from_layout, to, to_layout, size, takes_words);

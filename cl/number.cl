@@ -8,6 +8,7 @@
 #pragma clang diagnostic ignored "-Wpass-failed"
 
 #define INLINE static inline __attribute__((always_inline))
+#define NOT_INLINE static __attribute__((noinline))
 #define UNROLL _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")
 #define KERNEL(work_items) kernel __attribute__((reqd_work_group_size(work_items, 1, 1))) void

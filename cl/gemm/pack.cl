@@ -6,9 +6,9 @@
 #define PANEL (VECTORS * WIDTH)
 #define PACKED_POSITION(i) ((uint)(i) / PANEL * panel_stride + (uint)(i) % PANEL)
 
-static __attribute__((noinline)) void NAME(pack)(global sum_t* restrict to, long pitch, long panel_stride,
-                                                 const global NAME(Input)* restrict from, long outer_stride,
-                                                 long inner_stride, int outer, int inner) {
+NOT_INLINE void NAME(pack)(global sum_t* restrict to, long pitch, long panel_stride,
+                           const global NAME(Input)* restrict from, long outer_stride,
+                           long inner_stride, int outer, int inner) {
     // The corner that vectors take care of.
     int fast_outer = 0, fast_inner = inner & -WIDTH;
     if (inner_stride == 1) {

@@ -35,7 +35,7 @@ INLINE void multiply_panel(Lanes sums[ROWS][VECTORS], const global sum_t* a, lon
     }
 }
 
-static __attribute__((noinline)) void store_edge(const Output* out, long row, long column, const Unpacked* results) {
+NOT_INLINE void store_edge(const Output* out, long row, long column, const Unpacked* results) {
     ROLLED for (int at = 0; at < ROWS * VECTORS; at++) {
         STORE_RESULTS(out, row + at / VECTORS, column + at % VECTORS * WIDTH, results[at].lanes, results[at].at[i])
     }
@@ -67,7 +67,7 @@ typedef struct {
     bool is_first, is_last;
 } Block;
 
-static __attribute__((noinline)) void multiply_block(const Block* restrict block, const Output* restrict out) {
+NOT_INLINE void multiply_block(const Block* restrict block, const Output* restrict out) {
     global sum_t* carried = block->carried;
     for (int i = 0; i < block->rows; i += ROWS) {
         const global sum_t *a = block->a + i * block->a_pitch, *b = block->b;

@@ -113,10 +113,10 @@ INLINE void apply(const Rule* rule, global input_t* x, global input_t* y, global
 
 #if WORK_ITEMS == 1
 // Applies a rule that writes z, whose rows are wide, to a tile. As a call, it compiles sooner.
-static __attribute__((noinline)) void apply_in_squares(Rule rule, Tile tile,
-                                                       const global input_t* x, long2 x_strides,
-                                                       const global input_t* y, long2 y_strides,
-                                                       global output_t* z, long z_stride) {
+NOT_INLINE void apply_in_squares(Rule rule, Tile tile,
+                                 const global input_t* x, long2 x_strides,
+                                 const global input_t* y, long2 y_strides,
+                                 global output_t* z, long z_stride) {
     Unpacked xs[WIDTH], ys[WIDTH];
     ROLLED for (int i = 0; i < WIDTH; i++) xs[i].lanes = ys[i].lanes = 0;
     ROLLED for (long row = tile.top; row < tile.bottom; row += WIDTH) {

@@ -9,8 +9,8 @@
 #endif
 
 // The rows of the square at `p`. One of the strides is 1. A short row is filled with its last element.
-static __attribute__((noinline)) void fetch_square(Unpacked* rows, const global input_t* p, long row_stride,
-                                                   long column_stride, int height, int width) {
+NOT_INLINE void fetch_square(Unpacked* rows, const global input_t* p, long row_stride,
+                             long column_stride, int height, int width) {
     if (height < WIDTH || width < WIDTH) {
         ROLLED for (int i = 0; i < height; i++) {
             ROLLED for (int j = 0; j < WIDTH; j++) {

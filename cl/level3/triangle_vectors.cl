@@ -3,11 +3,10 @@
 //
 // Each matrix is `shares` tasks, which work-items take in turn. A task packs L once, then takes
 // every `shares`-th strip of B's columns. A strip is VECTORS vectors wide, and goes through a copy
-// that stays in the first-level cache, ROWS rows at a time.
+// that stays in the first-level cache, ROWS rows at a time. As one function it would take twice as long
+// to compile.
 
 #define STRIP (VECTORS * WIDTH)
-// One large function would take twice as long to compile.
-#define NOT_INLINE static __attribute__((noinline))
 
 // Where the ROWS rows from `top` on start in the packed L. They lie column by column.
 INLINE int packed_start(int top) { return top * (top + ROWS) / 2; }
@@ -33,7 +32,7 @@ NOT_INLINE int move_squares(Unpacked x[][VECTORS], global element_t* b, Layout l
 
 // Whether the strip's rows are whole and side by side decides between vector and scalar copies.
 NOT_INLINE void load_strip(Unpacked x[][VECTORS], global element_t* b, Layout layout, int order,
-                       int width) {
+                           int width) {
     if (width == STRIP && COLUMN_STRIDE(layout) == 1) {
         for (int row = 0; row < order; row++) {
             UNROLL for (int v = 0; v < VECTORS; v++) {
@@ -53,7 +52,7 @@ NOT_INLINE void load_strip(Unpacked x[][VECTORS], global element_t* b, Layout la
 }
 
 NOT_INLINE void store_strip(Unpacked x[][VECTORS], global element_t* b, Layout layout, int order,
-                        int width) {
+                            int width) {
     if (width == STRIP && COLUMN_STRIDE(layout) == 1) {
         for (int row = 0; row < order; row++) {
             UNROLL for (int v = 0; v < VECTORS; v++) {

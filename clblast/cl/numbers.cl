@@ -13,9 +13,10 @@ typedef float2 Pair;
 #pragma clang diagnostic ignored "-Wpass-failed"
 
 #define INLINE static inline __attribute__((always_inline))
+#define UNROLL _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")
 // See runs.cl.
-#define EACH_PART(part) _Pragma("unroll") for (int part = 0; part < DEPTH; part++)
+#define EACH_PART(part) UNROLL for (int part = 0; part < DEPTH; part++)
 
 #if COMPLEX
 typedef Pair Number;

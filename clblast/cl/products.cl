@@ -7,7 +7,6 @@
 // The terms that are in local memory at a time.
 #define TERMS (sizeof(Number) == 4 ? 16 : 8)
 #define PITCH (SQUARE + SPAN)
-#define UNROLL _Pragma("unroll")
 
 typedef struct {
     Number alpha, beta;

@@ -141,7 +141,7 @@ impl<T: BlasElement> Decomposition<'_, T> {
             None => Ok(values
                 .to_vec()?
                 .into_iter()
-                .map(|value| bytemuck::cast_slice(&[value])[0])
+                .map(|value| T::Real::narrow(value.widen()))
                 .collect()),
             Some((matrix, 1)) => Err(Error::NotFinite { matrix }),
             Some((matrix, _)) => Err(Error::NoConvergence { matrix }),

@@ -39,11 +39,42 @@ INLINE Number sum_over_panels(Team team, const StoredMatrix* lines, long4 tiling
 INLINE Number direct_sum(Team team, const StoredMatrix* lines, bool along, const global input_t* a,
                          const global input_t* x, long x_stride, bool conjugate_x, long i, long begin, long end) {
     Number sum = 0;
-    for (long k = begin + team.member; k < end; k += team.size) {
+    long k = begin + team.member;
+#if WORK_ITEMS > 1
+    // A GPU spends the time waiting for loads, so it has many in flight.
+    for (; k < end; k += 2 * DEPTH * team.size) {
+        Number elements[2 * DEPTH], factors[2 * DEPTH];
+        UNROLL for (int d = 0; d < 2 * DEPTH; d++) {
+            long at = k + d * team.size;
+            elements[d] = at < end ? load_input(a + (along ? element_at(lines, i, at) : element_at(lines, at, i))) : (Number)(0);
+            factors[d] = at < end ? load_input(x + at * x_stride) : (Number)(0);
+        }
+        UNROLL for (int d = 0; d < 2 * DEPTH; d++) sum = multiply_add(elements[d], conjugate_if(conjugate_x, factors[d]), sum);
+    }
+#else
+    for (; k < end; k++) {
         Number element = load_input(a + (along ? element_at(lines, i, k) : element_at(lines, k, i)));
         sum = multiply_add(element, conjugate_if(conjugate_x, load_input(x + k * x_stride)), sum);
     }
+#endif
     return sum;
+}
+
+// The same teams, but with a team's members `count` work-items apart.
+INLINE Team interleaved(Team team) {
+    int id = team.index * team.size + team.member;
+    Team crew = {team.size, id / team.count, id % team.count, team.count};
+    return crew;
+}
+
+// Hands each value to the work-item that has the same place in the ordinary teams.
+INLINE Number from_interleaved(Team crew, local Number* shared, Number x) {
+#if WORK_ITEMS > 1
+    shared[crew.index * crew.size + crew.member] = x;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    x = shared[get_local_id(0)];
+#endif
+    return x;
 }
 
 KERNEL(WORK_ITEMS) ENTRY(int flags, long4 tiling, const global input_t* a, long4 placement, long4 extent,
@@ -70,18 +101,22 @@ KERNEL(WORK_ITEMS) ENTRY(int flags, long4 tiling, const global input_t* a, long4
                 }
                 sum = conjugate_if(flags & CONJUGATE_ALONG, part);
             }
-            // The lines that have column i.
-            long begin = larger(i - lines.highest, 0), end = smaller(i - lines.lowest + 1, lines.count);
-            if (flags & ACROSS && i < lines.columns && begin < end) {
+            // Across the lines, neighbours in memory belong to different outputs, so teams are interleaved.
+            Team crew = interleaved(team);
+            long j = first + crew.index;
+            // The lines that have column j.
+            long begin = larger(j - lines.highest, 0), end = smaller(j - lines.lowest + 1, lines.count);
+            part = 0;
+            if (flags & ACROSS && j < lines.columns && begin < end) {
                 if (flags & FROM_TILES) {
-                    part = sum_over_panels(team, &lines, tiling, across, across_layout, i, begin / tiling.s0,
+                    part = sum_over_panels(crew, &lines, tiling, across, across_layout, j, begin / tiling.s0,
                                            (end - 1) / tiling.s0 + 1);
                 } else {
-                    part = direct_sum(team, &lines, false, a, x, x_stride, conjugates_x(flags, CONJUGATE_ACROSS),
-                                      i, begin, end);
+                    part = direct_sum(crew, &lines, false, a, x, x_stride, conjugates_x(flags, CONJUGATE_ACROSS),
+                                      j, begin, end);
                 }
-                sum += conjugate_if(flags & CONJUGATE_ACROSS, part);
             }
+            sum += conjugate_if(flags & CONJUGATE_ACROSS, from_interleaved(crew, shared, part));
             sum = team_sum(team, shared, sum);
             if (team.member == 0 && i < size.s0) {
                 if (flags & (UNIT_DIAGONAL | STORED_DIAGONAL | REAL_DIAGONAL) && !(flags & DIAGONAL_IN_TILES)) {

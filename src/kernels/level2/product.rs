@@ -133,9 +133,16 @@ impl MatrixVector {
 impl Planner<'_> {
     /// y must not overlap x.
     pub fn matrix_vector(&mut self, product: &MatrixVector) {
-        if !self.matrix_vector_by_tiles(product) {
+        if self.suits_one_launch(product) || !self.matrix_vector_by_tiles(product) {
             self.collect(product, None);
         }
+    }
+
+    /// Whether a GPU would take longer over a second launch than over reading A a second time.
+    fn suits_one_launch(&self, product: &MatrixVector) -> bool {
+        let (longest, outputs) = (product.longest_sum(), product.y.layout.len());
+        let bytes = longest.saturating_mul(outputs).saturating_mul(product.element.size());
+        !self.device.is_cpu() && longest <= 4096 && bytes <= self.device.compute_units << 18
     }
 
     /// Plans the product in two stages, if that pays and fits in scratch. Here y may be x.

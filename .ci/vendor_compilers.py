@@ -14,6 +14,7 @@ from pathlib import Path
 # What each matrix family's output must contain.
 INSTRUCTIONS: dict[str, str] = {
     "mma": r"\bmma\.sync\.",
+    "mma_direct": r"\bmma\.sync\.",
     "wgmma": r"\bwgmma\.mma_async\.",
     "xmx": r"\bdpas\.",
     "wmma": r"\bv_wmma_",

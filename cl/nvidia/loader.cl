@@ -1,19 +1,24 @@
 // Copies EXTENT x TILE_K tiles of one factor (A, or B transposed) into a stage, with zeros past
 // its edges. Appended once for each factor, with NAME adding its suffix.
 //
-// The factor's dense axis must be 16-byte aligned. If K_MAJOR, that axis is k and row r of the
-// stage is line r. Otherwise row s * TILE_K + k holds that k of the s-th span of TILE_K lines.
-// Eight work-items copy a row, whose 16-byte chunks are permuted to avoid bank conflicts.
+// If K_MAJOR, the factor's dense axis is k and row r of the stage is line r. Otherwise row
+// s * TILE_K + k holds that k of the s-th span of TILE_K lines. Eight work-items copy a row, whose
+// 16-byte chunks are permuted to avoid bank conflicts.
+//
+// The dense axis must be 16-byte aligned, unless RAGGED. Then elements are copied one by one. Those
+// of two bytes are too small for that, so with SHIFTS a work-item loads the two aligned blocks around
+// its chunk one tile ahead, and shifts the chunk out of them.
 
 #define CHUNK (16 / INPUT_BYTES)
 #define LINE_OF(row) (K_MAJOR ? (row) : (row) / TILE_K * TILE_K)
 #define K_OF(row) (K_MAJOR ? 0 : (row) % TILE_K)
+#define BY_ELEMENTS (RAGGED && !SHIFTS)
 
 // The byte offset of an element in the factor's part of a stage.
 INLINE uint NAME(place)(uint line, uint k) {
     uint row = K_MAJOR ? line : line / TILE_K * TILE_K + k, column = K_MAJOR ? k : line % TILE_K;
-    // The first is the matrix units' own pattern; the other suits the plain loads of f64.
-    uint swizzle = INPUT_BYTES < 8 ? row % 8 : row % 2 * 4 + (row & 2);
+    // The first is the matrix units' own pattern; the other suits the plain loads of mma_double.cl.
+    uint swizzle = !IN_DOUBLE || (INPUT_BYTES == 4 && K_MAJOR) ? row % 8 : row % 2 * 4 + (row & 2);
     return row * 128 + (column * INPUT_BYTES ^ swizzle * 16);
 }
 
@@ -23,11 +28,36 @@ typedef struct {
     uint to;
     // What is left of the factor, counted from this work-item's first element.
     int lines, depth;
+#if SHIFTS
+    uint8 held[EXTENT / ROWS_PER_PASS];
+#endif
 } NAME(Loader);
+
+// This work-item's first element in one pass over the next tile, from `row` on.
+INLINE const global NAME(Input)* NAME(source)(const NAME(Loader)* loader, int row) {
+    return loader->from + (K_MAJOR ? row * loader->stride : LINE_OF(row) + K_OF(row) * loader->stride);
+}
+
+// How many elements the factor has from there on, along its dense axis. It may be negative.
+INLINE int NAME(left)(const NAME(Loader)* loader, int row) {
+    int lines = loader->lines - LINE_OF(row), depth = loader->depth - K_OF(row);
+    return (K_MAJOR ? lines : depth) > 0 ? (K_MAJOR ? depth : lines) : 0;
+}
+
+#if SHIFTS
+// Passes and tiles are multiples of 16 bytes apart, so a work-item's offset in a block never changes.
+INLINE void NAME(load_ahead)(NAME(Loader)* loader) {
+    int offset = (ulong)loader->from % 16;
+    UNROLL for (int row = 0; row < EXTENT; row += ROWS_PER_PASS) {
+        int count = min(NAME(left)(loader, row), CHUNK);
+        loader->held[row / ROWS_PER_PASS] = load_blocks((ulong)NAME(source)(loader, row) - offset, count > 0, offset + 2 * count > 16);
+    }
+}
+#endif
 
 // `from` is the tile's first element, and `lines` and `depth` count from there on.
 INLINE NAME(Loader) NAME(start)(const global NAME(Input)* from, long line_stride, long k_stride, int lines, int depth) {
-    uint row = get_local_id(0) / 8, along = get_local_id(0) % 8 * CHUNK;
+    uint row = get_local_id(0) / 8, along = get_local_id(0) % 8 * (BY_ELEMENTS ? 1 : CHUNK);
     int line = LINE_OF(row) + (K_MAJOR ? 0 : along), k = K_OF(row) + (K_MAJOR ? along : 0);
     NAME(Loader) loader;
     loader.stride = K_MAJOR ? line_stride : k_stride;
@@ -35,26 +65,41 @@ INLINE NAME(Loader) NAME(start)(const global NAME(Input)* from, long line_stride
     loader.to = NAME(place)(line, k);
     loader.lines = lines - line;
     loader.depth = depth - k;
+#if SHIFTS
+    NAME(load_ahead)(&loader);
+#endif
     return loader;
 }
 
 // Starts one pass over the next tile, from `row` on. `is_whole` promises that none of it is past an edge.
 INLINE void NAME(copy)(NAME(Loader)* loader, uint stage, int row, bool is_whole) {
-    int line = LINE_OF(row), k = K_OF(row), lines = loader->lines - line, depth = loader->depth - k;
-    const global NAME(Input)* from = loader->from + (K_MAJOR ? line * loader->stride : line + k * loader->stride);
-    if (is_whole) {
-        copy_whole_async(stage + loader->to + row * 128, from);
-    } else {
-        int count = (K_MAJOR ? lines : depth) > 0 ? clamp(K_MAJOR ? depth : lines, 0, CHUNK) : 0;
-        copy_async(stage + loader->to + row * 128, from, count * INPUT_BYTES);
+    uint rows = stage + row * 128;
+#if SHIFTS
+    int count = is_whole || !K_MAJOR ? CHUNK : loader->depth;
+    store_chunk(rows + loader->to, loader->held[row / ROWS_PER_PASS], (ulong)loader->from % 16, count);
+#elif BY_ELEMENTS
+    UNROLL for (int at = 0; at < TILE_K; at += 8) {
+        bool is_inside = is_whole || at < NAME(left)(loader, row);
+        copy_element_async(rows + (loader->to ^ at * INPUT_BYTES), NAME(source)(loader, row) + at, is_inside);
     }
+#else
+    if (is_whole) {
+        copy_whole_async(rows + loader->to, NAME(source)(loader, row));
+    } else {
+        copy_async(rows + loader->to, NAME(source)(loader, row), clamp(NAME(left)(loader, row), 0, CHUNK) * INPUT_BYTES);
+    }
+#endif
 }
 
 INLINE void NAME(advance)(NAME(Loader)* loader) {
     loader->from += K_MAJOR ? TILE_K : TILE_K * loader->stride;
     loader->depth -= TILE_K;
+#if SHIFTS
+    NAME(load_ahead)(loader);
+#endif
 }
 
 #undef CHUNK
 #undef LINE_OF
 #undef K_OF
+#undef BY_ELEMENTS

@@ -14,13 +14,11 @@ KERNEL(WORK_ITEMS) ENTRY(PRODUCT_PARAMETERS) {
 
     uint warp = get_local_id(0) / 32;
     uint row = warp / (TILE_N / WARP_N) * WARP_M, column = warp % (TILE_N / WARP_N) * WARP_N;
-    Sum sums[BLOCKS_M][BLOCKS_N][4];
+    Running sums[BLOCKS_M][BLOCKS_N][4];
     EACH_SUM sums[i][j][s] = 0;
     multiply_tile(sums, &pipeline, (const local uchar*)memory, row, column, flags);
 
     barrier(CLK_LOCAL_MEM_FENCE);
-    EACH_BLOCK {
-        stash_block((local Sum*)memory, row + 16 * i, column + 8 * j, sums[i][j][0], sums[i][j][1], sums[i][j][2], sums[i][j][3]);
-    }
+    stash_blocks((local Sum*)memory, row, column, sums);
     store_stashed_tile(&out, tile, (const local Sum*)memory);
 }

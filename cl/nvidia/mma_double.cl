@@ -1,26 +1,7 @@
-// One warp's share of a tile in f64, real or complex.
+// One warp's share of a tile in the units for f64: real, complex, or widened from f32.
 //
 // The sums leave registers for only two warps on each matrix unit, too few to hide each other's
 // waits. So a warp loads one slice ahead, across the barrier too, and copies between its products.
-
-// sums += A B, for a 16 x 8 block and 8 of k. `top` and `bottom` are two rows of A.
-INLINE double4 multiply_add_block(double2 top, double2 bottom, double2 b, double4 sums) {
-    double s0 = sums.s0, s1 = sums.s1, s2 = sums.s2, s3 = sums.s3;
-#if WIDE_DOUBLE_MMA
-    __asm__ volatile("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-                     : "+d"(s0), "+d"(s1), "+d"(s2), "+d"(s3)
-                     : "d"(top.x), "d"(bottom.x), "d"(top.y), "d"(bottom.y), "d"(b.x), "d"(b.y));
-#else
-#define MMA_8X8(left, right, a, b) \
-    __asm__ volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};" \
-                     : "+d"(left), "+d"(right) : "d"(a), "d"(b))
-    MMA_8X8(s0, s1, top.x, b.x);
-    MMA_8X8(s2, s3, bottom.x, b.x);
-    MMA_8X8(s0, s1, top.y, b.y);
-    MMA_8X8(s2, s3, bottom.y, b.y);
-#endif
-    return (double4)(s0, s1, s2, s3);
-}
 
 // Where a work-item's first elements of A and B lie in the ring.
 typedef struct {
@@ -29,13 +10,13 @@ typedef struct {
 
 // A step of 8 lines or 4 of k leaves a row's swizzle as it is. Told so, the compiler keeps one
 // address for each factor; it has no registers for more.
-INLINE Number number_at(const local uchar* ring, uint first, uint step) {
+INLINE Running number_at(const local uchar* ring, uint first, uint step) {
     return *(const local Number*)(ring + (first ^ step % 128) + step / 128 * 128);
 }
 
 // One line at k and k + 4. Single loads land in the registers that the instruction wants.
 #define LOAD_PAIR(factor, line, k) \
-    (Pair)(number_at(ring, first.factor, place_##factor(line, k)), number_at(ring, first.factor, place_##factor(line, k + 4)))
+    (Fragment)(number_at(ring, first.factor, place_##factor(line, k)), number_at(ring, first.factor, place_##factor(line, k + 4)))
 
 #if PARTS == 2
 // Flipping the bit keeps the f64 units free.
@@ -46,7 +27,7 @@ INLINE double2 negated_if(bool wanted, double2 x) { return as_double2(as_ulong2(
 #define SLICES (TILE_K / 8 * BLOCKS_M)
 
 typedef struct {
-    Pair top, bottom, b[BLOCKS_N];
+    Fragment top, bottom, b[BLOCKS_N];
 } Slice;
 
 // The slices over the same k share their B, so all but the first take it from the one `before`.
@@ -59,14 +40,13 @@ INLINE Slice load_slice(const local uchar* ring, Places first, int index, const 
     return slice;
 }
 
-INLINE void multiply_slice(Number sums[BLOCKS_N][4], const Slice* slice, int flags) {
-    Pair top = slice->top, bottom = slice->bottom;
+INLINE void multiply_slice(Running sums[BLOCKS_N][4], const Slice* slice, int flags) {
+    Fragment top = slice->top, bottom = slice->bottom;
     UNROLL for (int j = 0; j < BLOCKS_N; j++) {
-        Number* sum = sums[j];
-        Pair b = slice->b[j];
+        Running* sum = sums[j];
+        Fragment b = slice->b[j];
 #if PARTS == 1
-        double4 block = multiply_add_block(top, bottom, b, (double4)(sum[0], sum[1], sum[2], sum[3]));
-        sum[0] = block.s0, sum[1] = block.s1, sum[2] = block.s2, sum[3] = block.s3;
+        multiply_add_reals(sum, top, bottom, b);
 #else
         bool flip_a = flags & CONJUGATE_A, flip_b = flags & CONJUGATE_B;
         double2 top_im = negated_if(flip_a, top.odd), bottom_im = negated_if(flip_a, bottom.odd);
@@ -84,7 +64,7 @@ INLINE void multiply_slice(Number sums[BLOCKS_N][4], const Slice* slice, int fla
 
 // `first` and `slice` start a stage, and both move on to the next. `filling` is a constant, since
 // a branch would keep the compiler from mixing copies and products.
-INLINE void multiply_stage(Number sums[BLOCKS_M][BLOCKS_N][4], Pipeline* pipeline, const local uchar* ring,
+INLINE void multiply_stage(Running sums[BLOCKS_M][BLOCKS_N][4], Pipeline* pipeline, const local uchar* ring,
                            Places* first, Slice* slice, int flags, Filling filling) {
     UNROLL for (int index = 0; index < SLICES - 1; index++) {
         Slice next = load_slice(ring, *first, index + 1, slice);
@@ -103,7 +83,7 @@ INLINE void multiply_stage(Number sums[BLOCKS_M][BLOCKS_N][4], Pipeline* pipelin
     *slice = next;
 }
 
-INLINE void multiply_tile(Number sums[BLOCKS_M][BLOCKS_N][4], Pipeline* pipeline, const local uchar* ring, uint row,
+INLINE void multiply_tile(Running sums[BLOCKS_M][BLOCKS_N][4], Pipeline* pipeline, const local uchar* ring, uint row,
                           uint column, int flags) {
     AWAIT_COPIES(STAGES - 2);
     barrier(CLK_LOCAL_MEM_FENCE);

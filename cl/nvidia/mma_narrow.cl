@@ -1,4 +1,4 @@
-// One warp's share of a tile in f16, bf16, TF32 or int8. MMA_SHAPE names the instruction's types.
+// One warp's share of a tile in f16, bf16, TF32 or int8.
 
 // Four 8 x 16-byte matrices: 16 lines of 32 bytes of k, as `mma` wants its A.
 #define LOAD_MATRICES(to, address, modifier) \
@@ -25,10 +25,8 @@ INLINE void multiply_stage(Sum sums[BLOCKS_M][BLOCKS_N][4], const local uchar* s
         UNROLL for (int i = 0; i < BLOCKS_M; i++) { LOAD_FRAGMENT(a[i], a, a_stage, row + 16 * i, A_STEP(step)) }
         UNROLL for (int j = 0; j < BLOCKS_N / 2; j++) { LOAD_FRAGMENT(b[j], b, b_stage, column + 16 * j, B_STEP(step)) }
         EACH_BLOCK {
-            __asm__ volatile("mma.sync.aligned." MMA_SHAPE " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-                             : SUM_REGISTER(run[i][j][0]), SUM_REGISTER(run[i][j][1]),
-                               SUM_REGISTER(run[i][j][2]), SUM_REGISTER(run[i][j][3])
-                             : "r"(a[i][0]), "r"(a[i][1]), "r"(a[i][2]), "r"(a[i][3]), "r"(b[j / 2][j % 2]), "r"(b[j / 2][j % 2 + 2]));
+            multiply_add_reals(run[i][j], (uint2)(a[i][0], a[i][2]), (uint2)(a[i][1], a[i][3]),
+                               (uint2)(b[j / 2][j % 2], b[j / 2][j % 2 + 2]));
         }
     }
 #if SPLIT

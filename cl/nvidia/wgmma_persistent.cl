@@ -5,9 +5,6 @@
 // operands arrive while the last one is being written. Each stage has two barriers: one that says
 // it is full, and one that says it is free.
 
-// A warp writes its sums eight rows by SLAB columns at a time, through a buffer of its own.
-#define SLAB 64
-#define SLAB_PITCH (SLAB + 8)
 #define WARPS (WORK_ITEMS / 32)
 
 // A place in the ring of stages.
@@ -27,47 +24,6 @@ INLINE void advance(Turn* turn) {
     Tile tile = tile_numbered(number, size, splits, split_depth); \
     Output out = OUTPUT_OF_MATRIX(tile.output_matrix); \
     if (!touches_band(&out, tile.row, tile.column, TILE_M, TILE_N)) continue
-
-INLINE void store_slab(const Output* out, int row, int column, const local Sum* slab) {
-    uint lane = get_local_id(0) % 32;
-    if (takes_lanes(out) && is_interior(out, row, column, 8, SLAB)) {
-        int first = lane / 16, along = lane % 16 * WIDTH;
-#if INT8 && !(SCALED && FUSED)
-        SumLanes held[4];
-        UNROLL for (int i = 0; i < 4; i++) held[i] = *(const local SumLanes*)(slab + (first + 2 * i) * SLAB_PITCH + along);
-        UNROLL for (int i = 0; i < 4; i++) finish_interior_sums(out, row + first + 2 * i, column + along, held[i]);
-#elif FUSED
-        ROLLED for (int r = first; r < 8; r += 2) {
-            finish_interior_sums(out, row + r, column + along, *(const local SumLanes*)(slab + r * SLAB_PITCH + along));
-        }
-#else
-        Lanes results[4];
-        UNROLL for (int i = 0; i < 4; i++) {
-            Lanes lanes = *(const local Lanes*)(slab + (first + 2 * i) * SLAB_PITCH + along);
-            results[i] = interior_results(out, row + first + 2 * i, column + along, lanes);
-        }
-        UNROLL for (int i = 0; i < 4; i++) store_output_lanes(lanes_at(out, row + first + 2 * i, column + along), results[i]);
-#endif
-    } else {
-        ROLLED for (uint at = lane; at < 8 * SLAB; at += 32) {
-            finish_sum(out, row + at / SLAB, column + at % SLAB, slab[at / SLAB * SLAB_PITCH + at % SLAB]);
-        }
-    }
-}
-
-INLINE void store_warp_sums(const Output* out, int row, int column, const Sum sums[SUMS], local Sum* slab) {
-    uint lane = get_local_id(0) % 32;
-    local Pair* own = (local Pair*)(slab + lane / 4 * SLAB_PITCH) + lane % 4;
-    UNROLL for (int left = 0; left < TILE_N; left += SLAB) UNROLL for (int lower = 0; lower < 2; lower++) {
-        UNROLL for (int j = 0; j < SLAB / 8; j++) {
-            int at = left / 2 + 4 * j + 2 * lower;
-            own[4 * j] = (Pair)(sums[at], sums[at + 1]);
-        }
-        SYNC_WARP();
-        store_slab(out, row + 8 * lower, column + left, slab);
-        SYNC_WARP();
-    }
-}
 
 // `maps` has 256 bytes for each work-group, after 128 that are not this kernel's.
 KERNEL(WORK_ITEMS + 32) ENTRY(PRODUCT_PARAMETERS, global uchar* maps, uint tiles) {

@@ -139,12 +139,14 @@ fn check_epilogues(arithmetic: Arithmetic) {
         return;
     }
     let mut kinds = Vec::new();
-    // The epilogue is shared, so the smallest parameter set stands for each family.
+    // The epilogue is shared, so the smallest parameter set stands for each way to reach it.
     for family in CONTEXT.selector().families(arithmetic).into_iter().rev() {
-        if kinds.contains(&std::mem::discriminant(&family)) {
+        let is_persistent = matches!(family, Family::Wgmma(it) if it.persistent);
+        let kind = (std::mem::discriminant(&family), family.joins(1), is_persistent);
+        if kinds.contains(&kind) {
             continue;
         }
-        kinds.push(std::mem::discriminant(&family));
+        kinds.push(kind);
         check_epilogues_of(CONTEXT.device(), family, arithmetic);
     }
 }

@@ -26,6 +26,7 @@ use crate::error::Result;
 use crate::kernels::Plan;
 use crate::kernels::gemm::{Arithmetic, Family};
 use crate::kernels::solvers::Blocking;
+use crate::problem::Slot;
 use crate::select::Selector;
 use crate::settings::Settings;
 use crate::store::BanDirectory;
@@ -79,7 +80,8 @@ impl Context {
 
     pub(crate) fn over(queue: Queue, settings: Settings) -> Result<Self> {
         let queue = Arc::new(queue);
-        let counter = queue.allocate(128 + 256 * queue.device().compute_units)?;
+        let counter = queue
+            .allocate(4 * (Slot::first_ticket(queue.device().compute_units) + Slot::TICKETS))?;
         queue.clear(&counter)?;
         let selector = Selector::new(queue.device(), &settings)?;
         let families = Arithmetic::all_on(queue.device()).flat_map(|arithmetic| {

@@ -13,6 +13,9 @@ use crate::kernels::gemm::Sample;
 use crate::kernels::{KernelSpec, Launch, Plan};
 use crate::problem::{GemmProblem, Precision};
 
+/// Bytes for the parts of a sample's split k: eight tiles, each within a work-group's local memory.
+const SAMPLE_SCRATCH: usize = 2 << 20;
+
 /// What was asked for, or why the device refuses it.
 pub(super) type Vetted<T = Arc<Entry>> = Result<Result<T, Box<Refusal>>>;
 
@@ -129,7 +132,8 @@ impl Context {
         let program = self.cache().get(&launch.spec);
         let counter = &queue.allocate(self.0.counter.bytes())?;
         queue.clear(counter)?;
-        let bindings = Bindings { queue, operands, scratch: counter, counter };
+        let scratch = &queue.allocate(SAMPLE_SCRATCH)?;
+        let bindings = Bindings { queue, operands, scratch, counter };
         let queued = program.and_then(|program| self.launch(launch, &program, &bindings));
         // NVIDIA reports a kernel that faults as a lack of resources, but in every later wait.
         let error = match queued.map(|()| is_right().or_else(|_| is_right())) {

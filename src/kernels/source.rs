@@ -17,6 +17,7 @@ pub struct Source {
     pub options: String,
     /// When set, the program built from `text` is only a step: its binary is rewritten and loaded.
     pub rewrite: Option<Rewrite>,
+    has_bf16_rounding: bool,
     number: ElementType,
     /// Real numbers in `Lanes`.
     lanes: usize,
@@ -37,6 +38,7 @@ impl Source {
             // PoCL counts warnings on the process's stderr.
             options: "-w".into(),
             rewrite: None,
+            has_bf16_rounding: false,
             number: element.scalar(),
             lanes: element.parts(),
         };
@@ -73,6 +75,12 @@ impl Source {
 
     pub fn piece(&mut self, piece: &str) -> &mut Self {
         self.line("").line(piece)
+    }
+
+    /// Lets later accessors of 1 or 4 elements use NVIDIA's instruction for bf16, which 8.0 and later have.
+    pub fn round_bf16_natively(&mut self) -> &mut Self {
+        self.has_bf16_rounding = true;
+        self.piece(pieces::NVIDIA_BF16)
     }
 
     /// Appends a piece under definitions that end with it, so that it can be appended again.
@@ -159,6 +167,7 @@ impl Source {
             true => format!("*(global {stored}*)p = {value};"),
             false => format!("vstore{reals}({value}, 0, (global {part}*)p);"),
         };
+        let from_bf16 = format!("as_{floats}(convert_{bits}({read}) << 16)");
         let (fetch, load, store) = match element {
             // NVIDIA converts from and to global memory two bytes at a time, whatever the alignment.
             ElementType::F16 if aligned && reals > 1 => (
@@ -177,10 +186,13 @@ impl Source {
                     format!("vstore{stem}_rte(x, 0, (global half*)p);"),
                 )
             }
+            ElementType::Bf16 if self.has_bf16_rounding => {
+                (String::new(), from_bf16, write(format!("rounded_to_bf16x{reals}(x)")))
+            }
             // Rounds to nearest even. A NaN is kept apart, as the carry could make it a number.
             ElementType::Bf16 => (
                 String::new(),
-                format!("as_{floats}(convert_{bits}({read}) << 16)"),
+                from_bf16,
                 format!(
                     "{floats} single = convert_{floats}(x); {bits} raw = as_{bits}(single); \
                      raw = isnan(single) ? raw | 0x400000u : raw + 0x7fffu + (raw >> 16 & 1u); {}",

@@ -22,8 +22,18 @@ pub enum Slot {
     /// The context's scratch buffer.
     Scratch,
     /// The context's task counter: one `uint` that is zero between launches. From byte 128 on,
-    /// each compute unit has 256 bytes that a kernel may use until it ends.
+    /// each compute unit has 256 bytes that a kernel may use until it ends. Then come the
+    /// tickets, which are `uint`s that are zero between launches too.
     Counter,
+}
+
+impl Slot {
+    pub const TICKETS: usize = 1024;
+
+    /// The index of the first ticket in [`Counter`](Self::Counter).
+    pub fn first_ticket(compute_units: usize) -> usize {
+        (128 + 256 * compute_units) / 4
+    }
 }
 
 /// A batch of matrices in a buffer. The axes are batch, row and column.

@@ -1,4 +1,7 @@
 //! Predicts a candidate's time on a product, in cycles, from the figures in its table.
+//!
+//! Arithmetic, the wait of a lone tile and memory overlap, but not wholly: the root of the sum of
+//! their squares fits timings better than the largest of them does.
 
 use crate::capabilities::Device;
 use crate::kernels::gemm::{Choice, Family};
@@ -7,6 +10,11 @@ use crate::tuning::Candidate;
 
 /// What one more launch adds on a GPU.
 const LAUNCH_CYCLES: f64 = 5000.0;
+/// What the host takes to queue a call's first launch, and each further one.
+const QUEUEING_CYCLES: [f64; 2] = [11_000.0, 8000.0];
+/// What it takes a work-group to learn that it is the last of its tile, and the bytes of the
+/// others' sums that it then adds in a cycle.
+const JOINING: (f64, f64) = (3000.0, 24.0);
 /// A GPU's memory bandwidth, for each multiprocessor.
 const BYTES_PER_CYCLE: f64 = 10.0;
 /// A portable family's speed when it loads one element at a time, relative to its best.
@@ -23,12 +31,18 @@ pub fn estimate(device: &Device, problem: &GemmProblem, candidate: &Candidate) -
         Family::Packed(_) => {
             (total, Choice { splits: cpu_splits(device, problem), ..candidate.kernel.into() })
         }
-        // A single work-item's loop is the least that it can take.
-        Family::Plain(_) => (
-            total.max(depth / candidate.lone_speed.unwrap_or(candidate.speed)),
-            candidate.kernel.into(),
-        ),
-        _ => estimate_tiles(device, problem, candidate, tiles, area),
+        Family::Plain(_) => {
+            // A single work-item's loop is the least that it can take.
+            let busy = total.max(depth / candidate.lone_speed.unwrap_or(candidate.speed));
+            let on_gpu = || {
+                queued(
+                    LAUNCH_CYCLES + busy.hypot(streaming(device, candidate, bytes(problem, 1))),
+                    1,
+                )
+            };
+            (if device.is_cpu() { busy } else { on_gpu() }, candidate.kernel.into())
+        }
+        _ => Tiling { device, problem, candidate, tiles, area }.fastest(),
     }
 }
 
@@ -47,61 +61,113 @@ pub fn moving(device: &Device, bytes: f64) -> f64 {
     LAUNCH_CYCLES + bytes / (BYTES_PER_CYCLE * device.multiprocessors() as f64)
 }
 
-/// A GPU's main loop over so many tiles of that area and k.
+/// A GPU's main loop over so many tiles of that area, where `depth` is k and the overhead.
 pub fn multiplying(
     device: &Device,
     candidate: &Candidate,
     tiles: usize,
     area: f64,
-    k: usize,
+    depth: f64,
 ) -> f64 {
-    let tiles_per_unit = tiles.div_ceil(device.multiprocessors()) as f64;
-    let speed =
-        candidate.speed.min(candidate.lone_speed.unwrap_or(candidate.speed) * tiles_per_unit);
-    tiles_per_unit * area * (k as f64 + candidate.overhead) / speed
+    let each = tiles.div_ceil(device.multiprocessors()) as f64;
+    let lone_speed = candidate.lone_speed.unwrap_or(candidate.speed);
+    area * depth * ((each * each - 1.0) / candidate.speed.powi(2) + lone_speed.powi(-2)).sqrt()
 }
 
-fn estimate_tiles(
-    device: &Device,
-    problem: &GemmProblem,
-    candidate: &Candidate,
+fn streaming(device: &Device, candidate: &Candidate, bytes: f64) -> f64 {
+    bytes / (candidate.bandwidth.unwrap_or(BYTES_PER_CYCLE) * device.multiprocessors() as f64)
+}
+
+/// What a main loop reads and writes, at the least.
+fn bytes(problem: &GemmProblem, splits: usize) -> f64 {
+    let read = (problem.a.layout.len() as f64 + problem.b.layout.len() as f64)
+        * problem.input.size() as f64;
+    let each =
+        if splits > 1 { splits * problem.accumulator().size() } else { problem.input.size() };
+    let share = if problem.band.is_some() { 0.5 } else { 1.0 };
+    read + share * problem.c.layout.len() as f64 * each as f64
+}
+
+/// A call takes the longer of the host's time and the device's, and the device's settles a tie.
+fn queued(on_device: f64, launches: usize) -> f64 {
+    let [first, further] = QUEUEING_CYCLES;
+    0.95 * on_device.max(first + further * (launches - 1) as f64) + 0.05 * on_device
+}
+
+/// A product in the tiles of one of a GPU's candidates.
+struct Tiling<'a> {
+    device: &'a Device,
+    problem: &'a GemmProblem,
+    candidate: &'a Candidate,
     tiles: usize,
     area: f64,
-) -> (f64, Choice) {
-    let (family, units) = (candidate.kernel, device.multiprocessors());
-    let moving = |bytes: f64| moving(device, bytes);
-    let tiles = if problem.band.is_some() { tiles.div_ceil(2) } else { tiles };
-    let sum_bytes = problem.c.layout.len() as f64 * problem.accumulator().size() as f64;
-    let time = |splits: usize| {
-        let (tiles, depth) = (tiles.saturating_mul(splits), problem.k().div_ceil(splits));
-        let adding = if splits > 1 { moving(sum_bytes * splits as f64) } else { 0.0 };
-        multiplying(device, candidate, tiles, area, depth) + adding
-    };
-    // Only the most splits that give each multiprocessor a certain number of tiles are worth trying.
-    let options = [1, 2, 3, 4, 6, 8].map(|each| (each * units / tiles).min(problem.k() / 64));
-    let (time, splits) =
-        options.into_iter().filter(|&splits| splits > 1).fold((time(1), 1), |best, splits| {
-            let time = time(splits);
-            if time < best.0 { (time, splits) } else { best }
-        });
+}
 
-    let passes = if problem.precision == Precision::Split && family.is_vendor_specific() {
-        3.0
-    } else {
-        2.0
-    };
-    let copied = family
-        .repacks(problem, true)
-        .into_iter()
-        .zip(problem.factors())
-        .filter(|(copied, _)| *copied);
-    let repacking: f64 = copied
-        .map(|(_, factor)| {
-            moving(passes * factor.layout.len() as f64 * problem.input.size() as f64)
-        })
-        .sum();
-    let repack = repacking > 0.0
-        && (family.is_vendor_specific() || time + repacking < time / UNALIGNED_SPEED);
-    let time = if repack || repacking == 0.0 { time + repacking } else { time / UNALIGNED_SPEED };
-    (time, Choice { family, splits, repack })
+impl Tiling<'_> {
+    fn fastest(&self) -> (f64, Choice) {
+        let (family, problem) = (self.candidate.kernel, self.problem);
+        let [needed, possible] = [false, true].map(|wanted| family.repacks(problem, wanted));
+        let unaligned_speed = self.candidate.unaligned_speed.unwrap_or(UNALIGNED_SPEED);
+        let must_repack = family.is_vendor_specific() && self.candidate.unaligned_speed.is_none();
+        // Only the most splits that give each multiprocessor a certain number of tiles are worth
+        // trying, and a few of the fewest.
+        let filling = [1, 2, 3, 4, 6, 8]
+            .map(|each| each * self.device.multiprocessors() / self.working_tiles());
+        let few = [4, 8, 16].into_iter().filter(|&splits| splits < filling[0]);
+        let options = filling.into_iter().chain(few).map(|splits| splits.min(problem.k() / 64));
+        let mut best = (f64::INFINITY, family.into());
+        for (repack, copied) in [(false, needed), (true, possible)] {
+            if repack && needed == possible || !repack && needed != possible && must_repack {
+                continue;
+            }
+            let speed = if copied == possible { 1.0 } else { unaligned_speed };
+            let (repacking, copies) = self.repacking(copied);
+            for splits in std::iter::once(1).chain(options.clone().filter(|&splits| splits > 1)) {
+                let (computing, launches) = self.computing(splits, speed);
+                let time = queued(repacking + computing, copies + launches);
+                if time < best.0 {
+                    best = (time, Choice { family, splits, repack });
+                }
+            }
+        }
+        best
+    }
+
+    fn working_tiles(&self) -> usize {
+        if self.problem.band.is_some() { self.tiles.div_ceil(2) } else { self.tiles }
+    }
+
+    /// The time and the launches that copy those factors.
+    fn repacking(&self, copied: [bool; 2]) -> (f64, usize) {
+        let problem = self.problem;
+        let doubles =
+            problem.precision == Precision::Split && self.candidate.kernel.is_vendor_specific();
+        let each = (2 + usize::from(doubles)) * problem.input.size();
+        let factors = problem.factors().into_iter().zip(copied).filter(|(_, copied)| *copied);
+        let times = factors
+            .map(|(factor, _)| moving(self.device, factor.layout.len() as f64 * each as f64));
+        (times.clone().sum(), times.count())
+    }
+
+    /// The time and the launches of the main loop at a share of its speed, and of adding its splits.
+    fn computing(&self, splits: usize, speed: f64) -> (f64, usize) {
+        let Self { device, problem, candidate, area, .. } = *self;
+        let overhead = match problem.is_aligned(&problem.c, (16 / problem.input.size()).max(1)) {
+            true => candidate.overhead,
+            false => candidate.unaligned_overhead.unwrap_or(2.0 * candidate.overhead),
+        };
+        let k = problem.k().div_ceil(splits).next_multiple_of(64).min(problem.k());
+        let tiles = self.working_tiles().saturating_mul(splits);
+        let arithmetic = multiplying(device, candidate, tiles, area, k as f64 / speed + overhead);
+        let memory = streaming(device, candidate, bytes(problem, splits)) / speed;
+        let main = candidate.start.unwrap_or(LAUNCH_CYCLES) + arithmetic.hypot(memory);
+        let part_bytes = (splits * problem.accumulator().size()) as f64;
+        match splits {
+            1 => (main, 1),
+            _ if candidate.kernel.joins(self.tiles) => {
+                (main + JOINING.0 + area * part_bytes / JOINING.1, 1)
+            }
+            _ => (main + moving(device, problem.c.layout.len() as f64 * part_bytes), 2),
+        }
+    }
 }

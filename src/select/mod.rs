@@ -1,6 +1,7 @@
 //! Chooses how a product is computed on a device.
 
 mod cost;
+mod favourites;
 mod narrow;
 #[cfg(test)]
 mod tests;
@@ -16,12 +17,14 @@ use crate::kernels::gemm::{Arithmetic, Choice, Family, Int8Kernel, gemv};
 use crate::problem::{GemmProblem, Precision};
 use crate::settings::Settings;
 use crate::tuning::{Candidate, ShapeClass, Table, TuningFile};
+use favourites::Favourites;
 
 /// A device's candidates and tuning results.
 pub struct Selector {
     device: Device,
     vendor_kernels: bool,
     knowledge: RwLock<Knowledge>,
+    favourites: Favourites,
 }
 
 struct Knowledge {
@@ -73,7 +76,12 @@ impl Selector {
             );
         }
         let knowledge = Knowledge { candidates, tuned: HashMap::new() };
-        Self { device: device.clone(), vendor_kernels, knowledge: RwLock::new(knowledge) }
+        Self {
+            device: device.clone(),
+            vendor_kernels,
+            knowledge: RwLock::new(knowledge),
+            favourites: Favourites::default(),
+        }
     }
 
     fn read<R>(&self, look: impl FnOnce(&Knowledge) -> R) -> R {
@@ -105,13 +113,11 @@ impl Selector {
         problem: &GemmProblem,
         accept: &mut dyn FnMut(Choice) -> bool,
     ) -> bool {
-        let vector =
-            || Choice { splits: gemv::splits(&self.device, problem), ..Family::GEMV.into() };
-        if problem.n() == 1 && offer_or_simplify(vector(), accept) {
-            return true;
-        }
-        let ranked = self.read(|knowledge| knowledge.ranked(&self.device, problem));
-        ranked.into_iter().any(|(_, choice)| offer_or_simplify(choice, accept))
+        let ranked =
+            || self.read(|knowledge| knowledge.defaults(&self.device, problem)).into_iter();
+        let mut offer = |choice| offer_or_simplify(choice, accept);
+        self.favourites.get(problem, || ranked().next()).is_some_and(&mut offer)
+            || ranked().skip(1).any(offer)
     }
 
     /// Every family that may be chosen for a kind of arithmetic.
@@ -176,9 +182,23 @@ fn offer_or_simplify(choice: Choice, accept: &mut dyn FnMut(Choice) -> bool) -> 
 }
 
 impl Knowledge {
+    /// The choices in the order in which they are offered.
+    fn defaults(&self, device: &Device, problem: &GemmProblem) -> Vec<Choice> {
+        let mut choices = Vec::from_iter(self.ranked(device, problem).into_iter().map(|it| it.1));
+        if problem.n() == 1 {
+            let rival = choices.iter().find(|it| matches!(it.family, Family::MmaDirect(_)));
+            let rival = rival.copied().filter(|_| !gemv::keeps_memory_busy(problem));
+            let vector = Choice { splits: gemv::splits(device, problem), ..Family::GEMV.into() };
+            choices.splice(0..0, rival.into_iter().chain([vector]));
+        }
+        choices
+    }
+
     /// The candidates with their predicted times, fastest first.
     fn ranked(&self, device: &Device, problem: &GemmProblem) -> Vec<(f64, Choice)> {
-        let candidates = self.candidates_for(Arithmetic::of(problem));
+        let candidates = self
+            .candidates_for(Arithmetic::of(problem))
+            .filter(|it| !(problem.is_mixed() && it.kernel.is_vendor_specific()));
         let mut ranked: Vec<_> =
             candidates.map(|candidate| cost::estimate(device, problem, candidate)).collect();
         ranked.sort_by(|first, second| first.0.total_cmp(&second.0));
@@ -187,12 +207,12 @@ impl Knowledge {
 
     /// A lowered precision is a permission, so the IEEE kernels compete too.
     fn candidates_for(&self, wanted: Arithmetic) -> impl Iterator<Item = &Candidate> {
-        let serves = move |offered: Arithmetic| {
-            offered == wanted || offered == Arithmetic { precision: Precision::Ieee, ..wanted }
-        };
+        let ieee = Arithmetic { precision: Precision::Ieee, ..wanted };
+        // `mma` multiplies in whatever precision the product permits.
+        let stays_ieee = |candidate: &Candidate| !matches!(candidate.kernel, Family::Mma(_));
         self.candidates
             .iter()
-            .filter(move |(offered, _)| serves(*offered))
+            .filter(move |(offered, by)| *offered == wanted || *offered == ieee && stays_ieee(by))
             .map(|(_, candidate)| candidate)
     }
 }

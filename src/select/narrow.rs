@@ -38,7 +38,8 @@ fn ranked(
     let mut ranked = Vec::from_iter(units.map(|(_, candidate)| {
         let [rows, columns] = candidate.kernel.tile(device, like.element);
         let tiles = batch * m.div_ceil(rows) * n.div_ceil(columns);
-        (multiplying(device, candidate, tiles, (rows * columns) as f64, k), candidate.kernel)
+        let (area, depth) = ((rows * columns) as f64, k as f64 + candidate.overhead);
+        (multiplying(device, candidate, tiles, area, depth), candidate.kernel)
     }));
     ranked.sort_by(|first, second| first.0.total_cmp(&second.0));
     ranked

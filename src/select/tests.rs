@@ -130,7 +130,11 @@ fn matrix_units_are_chosen_only_where_they_exist_and_are_allowed() {
     let all = |major, minor, allowed| {
         TYPES.map(|name| kind(nvidia(major, minor), allowed, name)).join(" ")
     };
-    assert_eq!(all(9, 0, true), "wgmma wgmma portable wgmma wgmma mma portable mma");
+    assert_eq!(all(9, 0, true), "wgmma wgmma mma wgmma wgmma mma portable mma");
+    for (name, family) in [("GH200 480GB", "mma"), ("H20", "portable"), ("H800", "portable")] {
+        let device = Device { name: format!("NVIDIA {name}"), ..nvidia(9, 0) };
+        assert_eq!(kind(device, true, "f32"), family, "{name}");
+    }
     assert_eq!(all(8, 0, true), "mma mma portable mma mma mma portable mma");
     assert_eq!(kind(nvidia(8, 6), true, "f64"), "portable");
     assert!(!all(7, 5, true).contains("mma") && !all(9, 0, false).contains("mma"));
@@ -196,7 +200,7 @@ fn nvidia_keeps_its_matrix_units_if_kernels_past_48_kib_fail() {
     ] {
         for name in names {
             let family = first_accepted(&device, name, is_large);
-            assert!(matches!(family, Family::Mma(_)), "{name}: {family}");
+            assert!(matches!(family, Family::Mma(_) | Family::MmaDirect(_)), "{name}: {family}");
         }
     }
 }
@@ -239,6 +243,42 @@ fn a_long_k_is_split_and_its_scratch_does_not_grow() {
                 selector.plan(&problem(name, [1, 400, 400, 2_100_001], [false, true]), 32 << 20);
             assert!(choice.family != Family::PLAIN && plan.scratch_bytes <= 32 << 20);
         }
+    }
+}
+
+#[test]
+fn hopper_takes_odd_thin_and_long_products_in_one_launch() {
+    let selector = selector(&nvidia(9, 0), true);
+    for name in ["f16", "f32", "f64"] {
+        for sizes in [
+            [1, 33, 35, 37],
+            [1, 5001, 3001, 3],
+            [1, 13, 7, 15_001],
+            [25, 3, 29, 2001],
+            [1, 301, 1, 9001],
+        ] {
+            for transposed in [[false, false], [false, true], [true, false], [true, true]] {
+                let (choice, plan) = selector.plan(&problem(name, sizes, transposed), 256 << 20);
+                assert_eq!(plan.launches.len(), 1, "{name} {sizes:?} {transposed:?}: {choice:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_remembered_choice_is_the_one_that_a_new_selector_makes() {
+    let device = nvidia(9, 0);
+    let (table, random) = (Table::for_device(&device), &mut fastrand::Rng::with_seed(4));
+    let used = Selector::with_table(&device, &table, true);
+    for _ in 0..500 {
+        let sizes = random.choice([[1, 1024, 1024, 512], [1, 4096, 2048, 8], [1, 8192, 1, 8192]]);
+        let name = random.choice(["f16", "f32", "tf32"]).unwrap();
+        let mut problem = problem(name, sizes.unwrap(), [random.bool(), false]);
+        problem.aligned_buffers = random.bool();
+        problem.a.layout.offset = random.usize(..2);
+        problem.c.layout.offset = random.usize(..2);
+        let new = Selector::with_table(&device, &table, true);
+        assert_eq!(used.plan(&problem, 256 << 20).0, new.plan(&problem, 256 << 20).0);
     }
 }
 

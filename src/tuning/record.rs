@@ -7,6 +7,7 @@ use toml::Spanned;
 
 use super::ShapeClass;
 use crate::capabilities::Device;
+use crate::element::ElementType;
 use crate::error::Result;
 use crate::kernels::gemm::{Arithmetic, Choice, Family};
 use crate::problem::GemmProblem;
@@ -62,7 +63,11 @@ impl Record {
             Family::Plain(_) | Family::Gemv(_) => &[],
             Family::Packed(_) => &["rows", "vectors", "block_k", "block_kib"],
             Family::Tiled(_) => &["tile_m", "tile_n", "tile_k", "item_m", "item_n", "registers"],
+            Family::Mma(_) if self.arithmetic == Arithmetic::ieee(ElementType::F32) => {
+                return false;
+            }
             Family::Mma(_) => &["tile_m", "tile_n", "warp_m", "warp_n", "stages"],
+            Family::Wgmma(it) if !it.tile_n.is_power_of_two() => return false,
             Family::Wgmma(_) => &["tile_m", "tile_n", "stages", "persistent"],
             _ => return false,
         };

@@ -33,8 +33,23 @@ const REGISTRY: &[Entry] = &[
     Entry { name: "other CPU", serves: Device::is_cpu, tables: &[tables::CPU], is_measured: false },
     Entry {
         name: "NVIDIA Hopper",
+        // The H800 and the H20 differ from these in nothing that they report, but their f64 is slow.
+        serves: |device| {
+            device.compute_capability == Some((9, 0))
+                && ["H100", "H200"].iter().any(|model| device.name.contains(model))
+        },
+        tables: &[
+            tables::HOPPER,
+            tables::HOPPER_UNITS,
+            tables::HOPPER_WIDENED,
+            tables::NVIDIA_MMA_SMALL,
+        ],
+        is_measured: true,
+    },
+    Entry {
+        name: "NVIDIA Hopper",
         serves: |device| device.compute_capability == Some((9, 0)),
-        tables: &[tables::HOPPER, tables::NVIDIA_MMA_SMALL],
+        tables: &[tables::HOPPER, tables::HOPPER_UNITS, tables::NVIDIA_MMA_SMALL],
         is_measured: true,
     },
     Entry {

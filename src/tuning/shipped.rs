@@ -28,6 +28,15 @@ pub struct Candidate {
     /// What starting a tile and writing it out cost, as extra k.
     #[serde(default)]
     pub overhead: f64,
+    /// The same, if C's rows do not start at multiples of 16 bytes. The default is twice as much.
+    pub unaligned_overhead: Option<f64>,
+    /// The share of its speed that is left if it loads factors that are not aligned. Without
+    /// it, a vendor's kernel has them repacked.
+    pub unaligned_speed: Option<f64>,
+    /// What a launch takes however little it has to do.
+    pub start: Option<f64>,
+    /// Bytes of A, B and C in a cycle. It is fitted, so it has the cache's help in it.
+    pub bandwidth: Option<f64>,
 }
 
 impl Table {

@@ -61,7 +61,10 @@ impl Epilogue {
     /// Starts a program with `input_t`, `sum_t`, `output_t` and `cl/gemm/epilogue.cl`. A's elements
     /// are `Input_a`, which `load_input_a` reads, and B's likewise.
     pub fn source(&self, family: &str) -> Source {
-        let mut source = Source::new(family, self.input);
+        self.continue_source(Source::new(family, self.input))
+    }
+
+    fn continue_source(&self, mut source: Source) -> Source {
         source.storage("input", self.input);
         for (factor, half) in self.factors() {
             let name = half.map_or("input".into(), |_| format!("half_{factor}"));
@@ -88,7 +91,12 @@ impl Epilogue {
 
     /// Also defines `Lanes` of `width` Numbers, their accessors and `cl/gemm/epilogue_lanes.cl`.
     pub fn source_with_lanes(&self, family: &str, width: usize, aligned: bool) -> Source {
-        let mut source = self.source(family);
+        self.continue_with_lanes(Source::new(family, self.input), width, aligned)
+    }
+
+    /// The same for a program that has been started.
+    pub fn continue_with_lanes(&self, start: Source, width: usize, aligned: bool) -> Source {
+        let mut source = self.continue_source(start);
         source.lanes(width);
         for (factor, half) in self.factors() {
             if let Some(half) = half {

@@ -21,6 +21,7 @@ pub enum Family {
     Direct(direct::Parameters),
     Gemv(gemv::Parameters),
     Mma(nvidia::MmaParameters),
+    MmaDirect(nvidia::mma_direct::Parameters),
     Wgmma(nvidia::WgmmaParameters),
     Xmx(units::Parameters),
     Wmma(units::Parameters),
@@ -55,6 +56,7 @@ impl Family {
             Self::Direct(parameters) => parameters,
             Self::Gemv(parameters) => parameters,
             Self::Mma(parameters) => parameters,
+            Self::MmaDirect(parameters) => parameters,
             Self::Wgmma(parameters) => parameters,
             Self::Xmx(parameters) | Self::Wmma(parameters) | Self::Mfma(parameters) => parameters,
         }
@@ -86,9 +88,15 @@ impl Family {
         self.main_loop().repacking(problem, wanted).map(|repack| repack.is_some())
     }
 
+    /// Whether a split k needs no second launch, with so many tiles of C.
+    pub fn joins(&self, tiles: usize) -> bool {
+        self.main_loop().joins(tiles)
+    }
+
     /// Whether it is written for one vendor's hardware.
     pub fn is_vendor_specific(&self) -> bool {
-        matches!(self, Self::Mma(_) | Self::Wgmma(_)) || self.instructions().is_some()
+        matches!(self, Self::Mma(_) | Self::MmaDirect(_) | Self::Wgmma(_))
+            || self.instructions().is_some()
     }
 
     fn instructions(&self) -> Option<MatrixInstructions> {

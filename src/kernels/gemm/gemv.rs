@@ -22,7 +22,7 @@ pub struct Parameters {}
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Spec {
     Cpu { epilogue: Epilogue, width: usize },
-    Gpu { epilogue: Epilogue, width: usize, along_k: bool, work_items: usize },
+    Gpu { epilogue: Epilogue, width: usize, along_k: bool, peels: bool, work_items: usize },
 }
 
 impl Spec {
@@ -33,11 +33,12 @@ impl Spec {
                 source.define("MOST_ROWS", MOST_ROWS).piece(pieces::GEMM_GEMV_CPU);
                 source
             }
-            Self::Gpu { epilogue, width, along_k, work_items } => {
+            Self::Gpu { epilogue, width, along_k, peels, work_items } => {
                 let mut source = epilogue.source_with_lanes("gemv_gpu", width, width > 1);
-                source.flag("ALONG_K", along_k).define("WORK_ITEMS", work_items);
-                // NVIDIA's compiler then keeps more of a narrowed A's loads in flight.
-                source.flag("FACTORS_FIRST", !along_k && epilogue.narrowed[0].is_some());
+                source
+                    .flag("ALONG_K", along_k)
+                    .flag("PEELS", peels)
+                    .define("WORK_ITEMS", work_items);
                 source.piece(pieces::GEMM_GEMV_GPU);
                 source
             }
@@ -48,6 +49,8 @@ impl Spec {
 /// How a GPU's work-items share a product.
 struct Teams {
     along_k: bool,
+    /// Whether rows of a half type that start anywhere are read in pairs.
+    peels: bool,
     width: usize,
     /// One for each row, or for each vector of rows.
     count: usize,
@@ -71,12 +74,13 @@ impl Teams {
             }
             false => problem.m().is_multiple_of(full) && problem.is_aligned(&a.transposed(), full),
         };
-        let width = if vectorised { full } else { 1 };
+        let peels = !vectorised && along_k && of_a == 2 && problem.is_aligned(&a, 1);
+        let width = if vectorised { full } else { 1 + usize::from(peels) };
         let (rows_per_team, k_per_load) = if along_k { (1, width) } else { (width, 1) };
         let count = problem.batch() * (problem.m() / rows_per_team);
         let side_by_side =
             if along_k { 1 } else { (problem.m() / width).next_power_of_two().min(32) };
-        Self { along_k, width, count, k_per_load, side_by_side }
+        Self { along_k, peels, width, count, k_per_load, side_by_side }
     }
 
     fn largest(&self, work_items: usize) -> usize {
@@ -89,6 +93,14 @@ impl Teams {
 fn saturating_work_items(device: &Device, problem: &GemmProblem) -> usize {
     let is_narrow = problem.narrowed[0].is_some() && !problem.a.runs_along_rows();
     device.compute_units * if is_narrow { 4096 } else { 1024 }
+}
+
+/// Whether a GPU runs it at the memory's speed. Down A's columns, few work-items share a long sum,
+/// which only a large A in whole vectors makes up for.
+pub fn keeps_memory_busy(problem: &GemmProblem) -> bool {
+    let Teams { along_k, width, .. } = Teams::new(problem);
+    let is_large = problem.multiply_adds() * problem.stored()[0].size() as f64 > 1e8;
+    along_k || problem.k() < 64 || width > 1 && is_large
 }
 
 /// Into how many runs k should be cut to occupy the device.
@@ -131,16 +143,17 @@ fn cpu_launch(job: &Job<'_>) -> Option<Launch> {
 }
 
 fn gpu_launch(planner: &Planner, job: &Job<'_>) -> Option<Launch> {
-    let teams @ Teams { along_k, width, count, k_per_load, .. } = Teams::new(job.problem);
+    let teams @ Teams { along_k, peels, width, count, k_per_load, .. } = Teams::new(job.problem);
     if count.max(job.split_depth) >= 1 << 30 {
         return None;
     }
     let loads = job.split_depth.div_ceil(k_per_load);
     // Along k, eight work-items fill a cache line, and a long row is best read by one large team.
-    let least = if along_k { (loads / 16).max(8) } else { 1 };
+    // Very short rows share their cache lines anyway.
+    let least = if along_k { (loads / 16).max((loads / 4).clamp(1, 8)) } else { 1 };
     let wanted = (saturating_work_items(job.device, job.problem) / count).max(least);
     let epilogue = Epilogue::of(job.problem);
-    let spec = |work_items| Spec::Gpu { epilogue, width, along_k, work_items };
+    let spec = |work_items| Spec::Gpu { epilogue, width, along_k, peels, work_items };
     let work_items = planner.widest_group(plain_group_size(job.device), spec);
     let largest = loads.next_power_of_two().min(teams.largest(work_items));
     let team = (1_usize << wanted.ilog2()).min(largest);

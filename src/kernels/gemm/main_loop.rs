@@ -13,7 +13,7 @@ use crate::problem::{GemmProblem, Int8Problem};
 /// One launch's worth of a product: what `PRODUCT_PARAMETERS` describes.
 pub(super) struct Job<'a> {
     pub device: &'a Device,
-    /// Its C has `splits` matrices for each matrix of A and B.
+    /// Its C has `splits` matrices for each matrix of A and B, unless the launch joins them.
     pub problem: &'a GemmProblem,
     pub splits: usize,
     pub split_depth: usize,
@@ -60,6 +60,16 @@ pub(super) trait MainLoop {
 
     /// The launch for a job whose operands are repacked, or `None` if the family refuses it.
     fn launch(&self, planner: &mut Planner, job: &Job<'_>) -> Option<Launch>;
+
+    /// Whether it can add up the parts of a split k itself, for so many tiles of C.
+    fn joins(&self, _tiles: usize) -> bool {
+        false
+    }
+
+    /// The launch that does so, and writes the finished C.
+    fn launch_joining(&self, _planner: &mut Planner, _job: &Job<'_>) -> Option<Launch> {
+        None
+    }
 
     /// The launch for a product of `i8` whose factors' rows are dense, aligned to 16 bytes and in
     /// order, if the family's units take that type.

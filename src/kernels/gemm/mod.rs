@@ -30,6 +30,7 @@ pub use product::plan_product;
 pub use vendor::{Sample, VendorKernel};
 
 use super::{KernelSpec, Source};
+use nvidia::mma_direct;
 
 macro_rules! specs {
     ($($variant:ident($module:ident)),*) => {
@@ -61,6 +62,7 @@ specs!(
     Direct(direct),
     Gemv(gemv),
     Nvidia(nvidia),
+    MmaDirect(mma_direct),
     Units(units),
     Reduce(reduce),
     Repack(repack),
@@ -74,6 +76,7 @@ impl KernelSpec {
     pub fn vendor_kernel(&self) -> Option<&dyn VendorKernel> {
         match self {
             Self::Gemm(Spec::Nvidia(spec)) => Some(spec),
+            Self::Gemm(Spec::MmaDirect(spec)) => Some(spec),
             Self::Gemm(Spec::Units(spec)) => Some(spec),
             Self::Gemm(Spec::Dots(spec)) if spec.is_native() => Some(spec),
             _ => None,

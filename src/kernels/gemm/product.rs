@@ -226,14 +226,14 @@ impl Steps {
             return Some(());
         }
         let splits = k.div_ceil(split_depth);
+        let whole = Job { device: planner.device, problem, splits, split_depth };
+        if let Some(launch) = main_loop.launch_joining(planner, &whole) {
+            planner.push(launch);
+            return Some(());
+        }
         let shape = [problem.batch() * splits, problem.m(), problem.n()];
         let partials = planner.scratch(problem.accumulator(), shape)?;
-        let job = Job {
-            device: planner.device,
-            problem: &into_sums(problem, partials),
-            splits,
-            split_depth,
-        };
+        let job = Job { problem: &into_sums(problem, partials), ..whole };
         let launch = main_loop.launch(planner, &job)?;
         planner.push(launch);
         reduce::append(planner, problem, &partials);

@@ -141,8 +141,8 @@ impl Planner<'_> {
     /// Whether a GPU would take longer over a second launch than over reading A a second time.
     fn suits_one_launch(&self, product: &MatrixVector) -> bool {
         let (longest, outputs) = (product.longest_sum(), product.y.layout.len());
-        let bytes = longest.saturating_mul(outputs).saturating_mul(product.element.size());
-        !self.device.is_cpu() && longest <= 4096 && bytes <= self.device.compute_units << 18
+        let terms = longest.saturating_mul(outputs);
+        !self.device.is_cpu() && longest <= 4096 && terms <= self.device.compute_units << 15
     }
 
     /// Plans the product in two stages, if that pays and fits in scratch. Here y may be x.

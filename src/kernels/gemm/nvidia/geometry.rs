@@ -5,7 +5,7 @@ use crate::capabilities::Device;
 use crate::element::ElementType;
 use crate::kernels::gemm::arithmetic::Arithmetic;
 use crate::kernels::gemm::main_loop::demand;
-use crate::problem::Precision;
+use crate::problem::{GemmProblem, Precision};
 
 #[derive(Clone, Copy)]
 pub struct Geometry {
@@ -30,31 +30,47 @@ impl Geometry {
         }
     }
 
+    /// Whether it can load factors that are dense but not aligned.
+    pub fn takes_ragged(&self, problem: &GemmProblem) -> bool {
+        // A tile of 16-bit elements waits in registers, eight for each pass.
+        let passes = (self.tile_m + self.tile_n) * 8 / self.work_items;
+        let fits = problem.input.size() > 2 || passes <= 12;
+        fits && !self.persistent
+            && problem.precision == Precision::Ieee
+            && !problem.input.is_complex()
+    }
+
     pub fn check(&self, device: &Device, arithmetic: Arithmetic) -> Result<(), String> {
-        let is_double = Operands::of(arithmetic)? == Operands::F64;
-        let capability = device.compute_capability.filter(|&(major, _)| major >= 8);
-        let capability =
-            capability.ok_or("it needs an NVIDIA device of compute capability 8.0 or later")?;
-        // The data-centre chips have more local memory, and far faster f64 and TF32 units.
-        let (kib, is_data_centre) = match capability {
-            (8, 0) => (163, true),
-            (9 | 10, 0) => (227, true),
-            _ => (99, false),
-        };
-        let demanding = is_double || arithmetic.precision == Precision::Split;
-        demand(
-            !demanding || is_data_centre,
-            "this device's matrix units are too slow for that type",
-        )?;
+        let kib = local_kib(device, arithmetic)?;
         let least = (128 / arithmetic.element.size()).max(self.work_items / 8);
         let sides = self.tile_m.is_multiple_of(least) && self.tile_n.is_multiple_of(least);
         demand(sides, format_args!("tile_m and tile_n must be multiples of {least} here"))?;
         let vectors = self.tile_n * arithmetic.element.scalar().size() / 16;
-        demand(self.work_items.is_multiple_of(vectors), "tile_n is too wide for the work-group")?;
+        demand(
+            self.persistent || self.work_items.is_multiple_of(vectors),
+            "tile_n is too wide for the work-group",
+        )?;
         let bytes = self.local_bytes(arithmetic.element);
         demand(
             bytes <= kib << 10,
             format_args!("it needs {bytes} bytes of local memory; the device has {kib} KiB"),
         )
     }
+}
+
+/// The local memory that a work-group can really have, if the device has units for this arithmetic.
+pub fn local_kib(device: &Device, arithmetic: Arithmetic) -> Result<usize, String> {
+    let is_double = Operands::of(arithmetic)? == Operands::F64;
+    let capability = device.compute_capability.filter(|&(major, _)| major >= 8);
+    let capability =
+        capability.ok_or("it needs an NVIDIA device of compute capability 8.0 or later")?;
+    // The data-centre chips have more local memory, and far faster f64 and TF32 units.
+    let (kib, is_data_centre) = match capability {
+        (8, 0) => (163, true),
+        (9 | 10, 0) => (227, true),
+        _ => (99, false),
+    };
+    let demanding = is_double || arithmetic.precision == Precision::Split;
+    demand(!demanding || is_data_centre, "this device's matrix units are too slow for that type")?;
+    Ok(kib)
 }

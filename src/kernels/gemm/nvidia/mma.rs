@@ -30,23 +30,11 @@ impl MmaParameters {
     }
 
     pub(super) fn append(&self, source: &mut Source, variant: &Variant) {
-        source.define("WARP_M", self.warp_m).define("WARP_N", self.warp_n);
-        source.piece(pieces::NVIDIA_MMA_BLOCKS);
-        if variant.operands == Operands::F64 {
-            source
-                .flag("WIDE_DOUBLE_MMA", variant.wide_double_mma)
-                .piece(pieces::NVIDIA_MMA_DOUBLE);
-        } else {
-            let (operand, k) = variant.operands.instruction();
-            let sum = variant.operands.sum();
-            source
-                .define(
-                    "MMA_SHAPE",
-                    format_args!("\"m16n8k{k}.row.col.{sum}.{operand}.{operand}.{sum}\""),
-                )
-                .piece(pieces::NVIDIA_MMA_NARROW);
-        }
-        source.piece(pieces::NVIDIA_MMA);
+        variant.append_blocks(source, [self.warp_m, self.warp_n]);
+        let is_double = variant.operands == Operands::F64;
+        source
+            .piece(if is_double { pieces::NVIDIA_MMA_DOUBLE } else { pieces::NVIDIA_MMA_NARROW })
+            .piece(pieces::NVIDIA_MMA);
     }
 
     /// What these parameters must meet besides [`Geometry::check`].

@@ -5,6 +5,7 @@
 
 mod geometry;
 mod mma;
+pub mod mma_direct;
 mod ptx;
 mod spec;
 mod variant;

@@ -43,13 +43,16 @@ impl Unit {
         if problem.is_mixed() {
             return None;
         }
-        let [a, b] =
-            problem.factors().map(|factor| dense_axis(problem, &factor, geometry.persistent));
+        let factors = problem.factors();
+        let aligned = factors.map(|factor| aligned_axis(problem, &factor, geometry.persistent));
+        let ragged = aligned.contains(&None) && geometry.takes_ragged(problem);
+        let [a, b] = if ragged { factors.map(|factor| dense_axis(&factor)) } else { aligned };
         let variant = Variant {
             epilogue: Epilogue::of(problem),
             precision: problem.precision,
             operands: Operands::of(Arithmetic::of(problem)).ok()?,
             k_major: [a?, b?],
+            ragged,
             wide_double_mma: job.device.compute_capability >= Some((9, 0)),
         };
         self.launch_as(variant, job, |launch| launch)
@@ -62,6 +65,7 @@ impl Unit {
             precision: Precision::Ieee,
             operands: Operands::I8,
             k_major: [true; 2],
+            ragged: false,
             wide_double_mma: false,
         };
         let job = Job::whole(device, &problem.product);
@@ -101,8 +105,8 @@ macro_rules! main_loop {
                 [self.tile_m, self.tile_n]
             }
 
-            fn repacking(&self, problem: &GemmProblem, _: bool) -> [Option<Repack>; 2] {
-                repacking(problem, self.geometry().persistent)
+            fn repacking(&self, problem: &GemmProblem, wanted: bool) -> [Option<Repack>; 2] {
+                repacking(problem, self.geometry(), wanted)
             }
 
             fn launch(&self, _: &mut Planner, job: &Job<'_>) -> Option<Launch> {
@@ -121,7 +125,7 @@ main_loop!(WgmmaParameters, Unit::Wgmma);
 
 /// Whether k is the axis along which a factor can be copied 16 bytes at a time, if there is one.
 /// The tensor copy engine of the `persistent` kernel also wants rows that follow each other.
-fn dense_axis(problem: &GemmProblem, factor: &Operand, persistent: bool) -> Option<bool> {
+fn aligned_axis(problem: &GemmProblem, factor: &Operand, persistent: bool) -> Option<bool> {
     let fits = |rows: &Operand| {
         let [batch_stride, row_stride, _] = rows.layout.strides.map(|stride| stride as i64);
         let least = i64::from(rows.layout.shape[1] > 1);
@@ -132,18 +136,28 @@ fn dense_axis(problem: &GemmProblem, factor: &Operand, persistent: bool) -> Opti
     (fits(factor) || fits(&factor.transposed())).then(|| fits(factor))
 }
 
-fn repacking(problem: &GemmProblem, persistent: bool) -> [Option<Repack>; 2] {
+/// Whether k is the axis along which a factor has no gaps, if there is one.
+fn dense_axis(factor: &Operand) -> Option<bool> {
+    let is_dense = |axis: usize| factor.layout.strides[axis] == 1;
+    let is_single = |axis: usize| factor.layout.shape[axis] == 1;
+    let axis = [2, 1].into_iter().find(|&axis| is_dense(axis));
+    axis.or([2, 1].into_iter().find(|&axis| is_single(axis))).map(|axis| axis == 2)
+}
+
+fn repacking(problem: &GemmProblem, geometry: Geometry, wanted: bool) -> [Option<Repack>; 2] {
+    let stays_ragged = !wanted && geometry.takes_ragged(problem);
     problem.factors().map(|factor| match problem.precision {
         // The units would truncate f32, and take it only with k dense.
         Precision::Tf32 => Some(Repack::Round),
         Precision::Split if !problem.has_halves() => Some(Repack::Split),
-        _ => dense_axis(problem, &factor, persistent).is_none().then_some(Repack::Align),
+        _ if stays_ragged => dense_axis(&factor).is_none().then_some(Repack::Align),
+        _ => aligned_axis(problem, &factor, geometry.persistent).is_none().then_some(Repack::Align),
     })
 }
 
 impl Spec {
     pub fn generate(&self) -> Source {
-        let Variant { epilogue, precision, operands, k_major, .. } = self.variant;
+        let Variant { epilogue, precision, operands, k_major, ragged, .. } = self.variant;
         let (element, geometry) = (epilogue.input, self.unit.geometry());
         let is_int8 = operands == Operands::I8;
         let family = match self.unit {
@@ -152,27 +166,19 @@ impl Spec {
             Unit::Mma(_) => "gemm_mma",
             Unit::Wgmma(_) => "gemm_wgmma",
         };
-        let mut source = epilogue.source_with_lanes(family, 16 / element.scalar().size(), true);
-        let (sum, register) = if is_int8 { ("int", "\"+r\"") } else { ("Number", "\"+f\"") };
-        let pair = match element {
-            _ if is_int8 => "int2",
-            ElementType::C64 => "double4",
-            ElementType::F64 => "double2",
-            ElementType::F16 | ElementType::Bf16 | ElementType::F32 | ElementType::C32 => "float2",
-        };
+        let mut source =
+            self.variant.source(family, [geometry.tile_m, geometry.tile_n], geometry.work_items);
+        let shifts = ragged && element.size() == 2;
         source
-            .line(format_args!("typedef {pair} Pair;"))
-            .line(format_args!("typedef {sum} Sum;"))
-            .define("SUM_REGISTER", register)
-            .flag("INT8", is_int8)
-            .define("TILE_M", geometry.tile_m)
-            .define("TILE_N", geometry.tile_n)
             .define("STAGES", geometry.stages)
-            .define("WORK_ITEMS", geometry.work_items)
             .define("LOCAL_BYTES", geometry.local_bytes(element))
             .flag("SPLIT", precision == Precision::Split)
-            .piece(pieces::GEMM_TILE_ORDER)
+            .flag("RAGGED", ragged)
+            .flag("SHIFTS", shifts)
             .piece(pieces::NVIDIA_COMMON);
+        if shifts {
+            source.piece(pieces::NVIDIA_SHIFTS);
+        }
         source.flag("IS_K_MAJOR_a", k_major[0]).flag("IS_K_MAJOR_b", k_major[1]);
         if !geometry.persistent {
             for (factor, extent) in [("a", "TILE_M"), ("b", "TILE_N")] {
@@ -200,7 +206,7 @@ impl VendorKernel for Spec {
     /// A dense product that crosses every edge of the kernel's tile and goes round its ring of
     /// stages, and its one launch. In split precision the operands are taken as already split.
     fn sample(&self, device: &Device) -> Option<Sample> {
-        let Variant { epilogue, precision, k_major, .. } = self.variant;
+        let Variant { epilogue, precision, k_major, ragged, .. } = self.variant;
         let (element, geometry) = (epilogue.input, self.unit.geometry());
         if epilogue.int8.is_some() {
             let sizes =
@@ -210,6 +216,7 @@ impl VendorKernel for Spec {
         let (m, n) = (geometry.tile_m + 8, geometry.tile_n + 8);
         let step = if precision == Precision::Split { 128 / element.size() } else { 32 };
         let k = ((geometry.stages + 2) * 128 / element.size()).next_multiple_of(step) + step;
+        let [m, n, k] = [m, n, k].map(|size| size + usize::from(ragged));
         let dense = epilogue.sample([1, m, n, k], [!k_major[0], k_major[1]])?;
         let problem = GemmProblem { precision, ..dense };
         let launch = self.unit.launch(&Job::whole(device, &problem))?;

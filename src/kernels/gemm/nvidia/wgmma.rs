@@ -7,6 +7,7 @@ use super::ptx;
 use super::variant::{Operands, Variant};
 use crate::capabilities::Device;
 use crate::kernels::gemm::arithmetic::Arithmetic;
+use crate::kernels::gemm::epilogue::Epilogue;
 use crate::kernels::gemm::main_loop::{demand, demand_power_of_two};
 use crate::kernels::{Source, pieces};
 use crate::problem::Precision;
@@ -64,7 +65,14 @@ impl WgmmaParameters {
             )
             .piece(pieces::NVIDIA_WGMMA_STAGE);
         if self.persistent {
-            source.piece(pieces::NVIDIA_TENSOR_COPY).piece(pieces::NVIDIA_WGMMA_PERSISTENT);
+            let Epilogue { output, fused, int8, .. } = variant.epilogue;
+            if output.size() == 2 && !fused && int8.is_none() {
+                source.define("HALF_PAIR", format_args!("\"{output}x2\""));
+            }
+            source
+                .piece(pieces::NVIDIA_TENSOR_COPY)
+                .piece(pieces::NVIDIA_SLABS)
+                .piece(pieces::NVIDIA_WGMMA_PERSISTENT);
         } else {
             let blocks: String = (0..n / 8).map(|block| format!(" STEP({block})")).collect();
             source.define("FOR_EACH_BLOCK(STEP)", blocks).piece(pieces::NVIDIA_WGMMA);
@@ -75,12 +83,14 @@ impl WgmmaParameters {
     /// What these parameters must meet besides [`Geometry::check`].
     pub(super) fn check_own(&self, device: &Device, arithmetic: Arithmetic) -> Result<(), String> {
         demand(device.compute_capability == Some((9, 0)), "it needs compute capability 9.0")?;
-        demand(Operands::of(arithmetic)? != Operands::F64, "wgmma has no f64")?;
+        demand(Operands::of(arithmetic)? != Operands::F64, "wgmma has no f64 and no IEEE f32")?;
         demand_power_of_two("tile_m", self.tile_m, 64, 256)?;
         // A split product keeps two sets of sums in registers.
         let widest =
             if arithmetic.precision == Precision::Split || self.tile_m > 128 { 128 } else { 256 };
-        demand_power_of_two("tile_n", self.tile_n, 64, widest)?;
+        if !(self.persistent && (self.tile_n, widest) == (192, 256)) {
+            demand_power_of_two("tile_n", self.tile_n, 64, widest)?;
+        }
         demand((3..=12).contains(&self.stages), "stages must be from 3 to 12")?;
         Ok(())
     }

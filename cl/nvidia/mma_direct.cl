@@ -1,0 +1,137 @@
+// C = epilogue(A B) with `mma.sync`, on operands of any strides and alignment. Requires k >= 1.
+//
+// Each warp loads its elements straight into the registers that the instruction wants, STEPS
+// instructions' worth at a time. SLICES sets of warps take such runs of k in turn, and their sums
+// are added in local memory, so a small product with a long k needs no second launch.
+// Nor does one whose k is split, with JOINS: the last work-group of a tile to finish adds up the parts.
+//
+// The generator defines Held, an element in a register, and names it for PTX: INPUT_TYPE, INPUT_REGISTER.
+
+// The order of k is free, so a work-item takes every fourth, and its neighbours those between.
+#define PER_STEP (IN_DOUBLE ? 2 : 4)
+#define RUN_K (STEPS * PER_STEP * 4)
+#define LINES_A (WARP_M / 8)
+#define LINES (LINES_A + WARP_N / 8)
+#define WARPS_ACROSS (TILE_N / WARP_N)
+#define WARPS_IN_SLICE (TILE_M / WARP_M * WARPS_ACROSS)
+#define EACH_LINE UNROLL for (int line = 0; line < LINES; line++)
+
+// A branch around each load would keep them from being in flight together.
+INLINE Held load_if(int is_inside, const global Input_a* from) {
+    Held x = 0;
+    __asm__ volatile("{\n.reg .pred p;\nsetp.ne.s32 p, %2, 0;\n@p ld.global." INPUT_TYPE " %0, [%1];\n}"
+                     : INPUT_REGISTER(x) : "l"((ulong)from), "r"(is_inside));
+    return x;
+}
+
+INLINE Fragment fragment_of(const Held* x) {
+#if IN_DOUBLE
+    return (Fragment)(x[0], x[1]);
+#else
+    return (Fragment)(x[0] + (x[1] << 16), x[2] + (x[3] << 16));
+#endif
+}
+
+// `left` counts k from this work-item's first element on. `is_whole` promises that a run is left.
+INLINE void multiply_run(Running sums[BLOCKS_M][BLOCKS_N][4], const global Input_a* lines[LINES], int2 strides, int left,
+                         bool is_whole) {
+    Held held[LINES][STEPS * PER_STEP];
+    UNROLL for (int at = 0; at < STEPS * PER_STEP; at++) EACH_LINE {
+        held[line][at] = load_if(is_whole || 4 * at < left, lines[line] + 4L * at * (line < LINES_A ? strides.x : strides.y));
+    }
+    // The assembler would otherwise save registers by putting loads off until they are needed.
+    __asm__ volatile("bar.warp.sync 0xffffffff;" ::: "memory");
+    UNROLL for (int at = 0; at < STEPS * PER_STEP; at += PER_STEP) EACH_BLOCK {
+        multiply_add_reals(sums[i][j], fragment_of(held[2 * i] + at), fragment_of(held[2 * i + 1] + at),
+                           fragment_of(held[LINES_A + j] + at));
+    }
+}
+
+#define AREA (TILE_M * TILE_N)
+#define STASHED_AT(element) ((element) / TILE_N * SUMS_PITCH + (element) % TILE_N)
+
+// Leaves the total in the first slice. Work-item i writes elements i, i + WORK_ITEMS, and so on.
+INLINE void add_slices(local Sum (*stashed)[TILE_M * SUMS_PITCH]) {
+    if (SLICES > 1 || JOINS) barrier(CLK_LOCAL_MEM_FENCE);
+    ROLLED for (uint element = get_local_id(0); SLICES > 1 && element < AREA; element += WORK_ITEMS) {
+        Sum sum = stashed[0][STASHED_AT(element)];
+        UNROLL for (int other = 1; other < SLICES; other++) sum += stashed[other][STASHED_AT(element)];
+        stashed[0][STASHED_AT(element)] = sum;
+    }
+}
+
+#if JOINS
+// Publishes this group's writes, and sees those of earlier arrivals. The last leaves the ticket at zero.
+INLINE bool arrives_last(global uint* ticket, uint arrivals) {
+    uint earlier;
+    __asm__ volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;" : "=r"(earlier) : "l"((ulong)ticket), "r"(arrivals - 1) : "memory");
+    return earlier == arrivals - 1;
+}
+
+// A slice adds every SLICES-th part, so the order does not depend on which group came last.
+INLINE void gather_parts(local Sum* to, global Sum* parts, long between, int slice, int splits) {
+    enum { ITEMS = WORK_ITEMS / SLICES };
+    uint first = get_local_id(0) % ITEMS;
+    Sum sums[AREA / ITEMS];
+    UNROLL for (int i = 0; i < AREA / ITEMS; i++) sums[i] = 0;
+    ROLLED for (int part = slice; part < splits; part += SLICES) {
+        UNROLL for (int i = 0; i < AREA / ITEMS; i++) sums[i] += parts[part * between + first + i * ITEMS];
+    }
+    UNROLL for (int i = 0; i < AREA / ITEMS; i++) to[STASHED_AT(first + i * ITEMS)] = sums[i];
+}
+
+// `parts` has a tile for each work-group, and `tickets` a zero for each tile of C.
+#define JOIN_PARAMETERS , global Sum* parts, long parts_offset, global uint* tickets, int first_ticket
+#else
+#define JOIN_PARAMETERS
+#endif
+
+KERNEL(WORK_ITEMS) ENTRY(PRODUCT_PARAMETERS JOIN_PARAMETERS) {
+    local Sum stashed[SLICES][TILE_M * SUMS_PITCH] __attribute__((aligned(16)));
+    local int is_last;
+    Tile tile = tile_numbered(get_group_id(0), size, splits, split_depth);
+    Output out = OUTPUT_OF_MATRIX(JOINS ? tile.matrix : tile.output_matrix);
+    if (!touches_band(&out, tile.row, tile.column, TILE_M, TILE_N)) return;
+
+    uint item = get_local_id(0), warp = item / 32 % WARPS_IN_SLICE, slice = item / 32 / WARPS_IN_SLICE;
+    int row = warp / WARPS_ACROSS * WARP_M, column = warp % WARPS_ACROSS * WARP_N;
+    int own_line = item % 32 / 4, own_k = item % 4, k = tile.first_k + slice * RUN_K + own_k;
+    int2 strides = (int2)(COLUMN_STRIDE(a_layout), ROW_STRIDE(b_layout));
+    a += position(a_layout, tile.matrix, 0, k);
+    b += position(b_layout, tile.matrix, k, 0);
+    // Lines past a factor's edge repeat its last one; their results are never stored.
+    const global Input_a* lines[LINES];
+    EACH_LINE {
+        lines[line] = line < LINES_A
+            ? a + (long)min(tile.row + row + own_line + 8 * line, (int)size.s1 - 1) * (int)ROW_STRIDE(a_layout)
+            : b + (long)min(tile.column + column + own_line + 8 * (line - LINES_A), (int)size.s2 - 1) * (int)COLUMN_STRIDE(b_layout);
+    }
+
+    Running sums[BLOCKS_M][BLOCKS_N][4];
+    EACH_SUM sums[i][j][s] = 0;
+    bool is_inside = tile.row + row < size.s1 && tile.column + column < size.s2;
+    int left = is_inside ? tile.depth - slice * RUN_K : 0;
+    ROLLED for (; left >= RUN_K; left -= SLICES * RUN_K) {
+        multiply_run(sums, lines, strides, left, true);
+        EACH_LINE lines[line] += (long)(SLICES * RUN_K) * (line < LINES_A ? strides.x : strides.y);
+    }
+    if (left > 0) multiply_run(sums, lines, strides, left - own_k, false);
+
+    stash_blocks(stashed[slice], row, column, sums);
+    add_slices(stashed);
+#if JOINS
+    uint tiles = get_num_groups(0) / ((uint)size.s0 * splits), own = get_group_id(0) % tiles;
+    parts += parts_offset + ((long)tile.matrix * splits * tiles + own) * AREA;
+    long between = (long)tiles * AREA;
+    ROLLED for (uint element = item; element < AREA; element += WORK_ITEMS) {
+        parts[(tile.output_matrix - tile.matrix * splits) * between + element] = stashed[0][STASHED_AT(element)];
+    }
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    if (item == 0) is_last = arrives_last(tickets + first_ticket + tile.matrix * tiles + own, splits);
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    if (!is_last) return;
+    gather_parts(stashed[slice], parts, between, slice, splits);
+    add_slices(stashed);
+#endif
+    store_stashed_tile(&out, tile, stashed[0]);
+}

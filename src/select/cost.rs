@@ -157,6 +157,11 @@ impl Tiling<'_> {
             false => candidate.unaligned_overhead.unwrap_or(2.0 * candidate.overhead),
         };
         let k = problem.k().div_ceil(splits).next_multiple_of(64).min(problem.k());
+        let k = if let Family::Tiled(it) = candidate.kernel {
+            k.next_multiple_of(it.tile_k)
+        } else {
+            k
+        };
         let tiles = self.working_tiles().saturating_mul(splits);
         let arithmetic = multiplying(device, candidate, tiles, area, k as f64 / speed + overhead);
         let memory = streaming(device, candidate, bytes(problem, splits)) / speed;

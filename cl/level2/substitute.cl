@@ -11,6 +11,17 @@ INLINE Number over_diagonal(bool unit, bool conjugate, const global input_t* dia
 
 #if WORK_ITEMS == 1
 
+// Lines of a full matrix lie too far apart for a processor to foresee the next, and are too short
+// for reading ahead within one to help.
+#define LINES_AHEAD 4
+
+INLINE void prefetch_line(const StoredMatrix* lines, const global input_t* a, long i) {
+    if (i < 0 || i >= lines->count || lines->stride != 1 || lines->line_stride <= lines->count) return;
+    long begin = smaller(line_begin(lines, i), i), end = larger(line_end(lines, i), i + 1);
+    for (long j = begin; j < end; j += 64 / sizeof(input_t)) PREFETCH(a + element_at(lines, i, j));
+    PREFETCH(a + element_at(lines, i, end - 1));
+}
+
 // A line at a time: a row takes a dot product with x, and a column is added to x.
 KERNEL(1) ENTRY(int flags, const global input_t* a, long4 placement, long4 extent, global output_t* x,
                 Layout x_layout) {
@@ -21,6 +32,7 @@ KERNEL(1) ENTRY(int flags, const global input_t* a, long4 placement, long4 exten
     x += x_layout.s0;
     for (long step = 0; step < lines.count; step++) {
         long i = forwards ? step : lines.count - 1 - step;
+        prefetch_line(&lines, a, forwards ? i + LINES_AHEAD : i - LINES_AHEAD);
         long begin = line_begin(&lines, i), length = line_end(&lines, i) - begin;
         const global input_t *line = a + element_at(&lines, i, begin), *diagonal = a + element_at(&lines, i, i);
         global output_t* others = x + begin * stride;

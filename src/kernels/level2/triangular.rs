@@ -26,7 +26,10 @@ pub(super) fn source(shape: Shape) -> Source {
     // The block and the teams' sums must fit in 16 KB of local memory.
     let block = if shape.input == ElementType::C64 { 16 } else { 32 };
     let mut source = source_with_stored_matrix(shape, "substitute");
-    source.define("BLOCK", shape.work_items.min(block)).piece(pieces::LEVEL2_SUBSTITUTE);
+    source
+        .define("BLOCK", shape.work_items.min(block))
+        .piece(pieces::PREFETCH)
+        .piece(pieces::LEVEL2_SUBSTITUTE);
     source
 }
 

@@ -9,6 +9,7 @@
 //
 // An output may be the very same elements as an input, but must not overlap one otherwise.
 // With CONVERTS, z has another type, and only the first two apply. walk.cl has the mapping.
+// A `height` says that it walks matrices of that many rows as if they were stacked into one.
 
 enum { COMBINE, SCALE, MULTIPLY, SWAP, ROTATE, ROTATE_MODIFIED };
 enum { CONJUGATE_X = 1, CONJUGATE_Y = 2, WIDE_X = 4, WIDE_Y = 8, WIDE_Z = 16, SQUARES = 32 };
@@ -134,7 +135,7 @@ NOT_INLINE void apply_in_squares(Rule rule, Tile tile,
 }
 #endif
 
-KERNEL(WORK_ITEMS) ENTRY(long4 size, long4 tiling, int operation, int flags,
+KERNEL(WORK_ITEMS) ENTRY(long4 size, long4 tiling, int operation, int flags, uint height,
                          global input_t* x, Layout x_layout, global input_t* y, Layout y_layout,
                          global output_t* z, Layout z_layout,
                          Number alpha, const global Real* alpha_numerator,
@@ -178,9 +179,11 @@ KERNEL(WORK_ITEMS) ENTRY(long4 size, long4 tiling, int operation, int flags,
     for (long index = get_group_id(0); index < tile_count(size, tiling); index += get_num_groups(0)) {
         Tile tile = tile_at(index, size, tiling);
         for (long row = tile.top + team.index; row < tile.bottom; row += team.count) {
-            global input_t* x_row = x + position(x_layout, tile.matrix, row, 0);
-            global input_t* y_row = y + position(y_layout, tile.matrix, row, 0);
-            global output_t* z_row = z + position(z_layout, tile.matrix, row, 0);
+            long matrix = tile.matrix, own_row = row;
+            if (WORK_ITEMS > 1 && height) matrix = (uint)row / height, own_row = (uint)row % height;
+            global input_t* x_row = x + position(x_layout, matrix, own_row, 0);
+            global input_t* y_row = y + position(y_layout, matrix, own_row, 0);
+            global output_t* z_row = z + position(z_layout, matrix, own_row, 0);
             long at = tile.left + team.member * WIDTH;
             if ((flags & all_wide) == all_wide) {
                 ROLLED for (; has_full_depth(at, step, tile.right); at += DEPTH * step) {

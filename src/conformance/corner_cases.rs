@@ -167,3 +167,14 @@ fn misuse_is_named_and_changes_nothing() -> crate::Result<()> {
     assert_eq!(c.to_vec()?, [7.0; 4]);
     Ok(())
 }
+
+/// A GPU's work-group takes many of them at a time.
+#[test]
+fn a_batch_of_small_matrices_is_transposed() {
+    let ([count, rows, columns], values) =
+        ([70, 3, 5], Vec::from_iter((0..1050).map(|it| it as f32)));
+    let a = Batch::from_slice(&CONTEXT, [count, rows, columns], &values).unwrap();
+    let mut b = Batch::zeros(&CONTEXT, [count, columns, rows]).unwrap();
+    CONTEXT.copy(a.view().t(), &mut b).unwrap();
+    assert_eq!(b.view().t().to_vec().unwrap(), values);
+}

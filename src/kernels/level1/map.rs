@@ -117,10 +117,13 @@ impl Planner<'_> {
             true => Walk::of_squares(shape, z.layout.shape),
             false => Walk::new(self, shape, z.layout.shape, crossing),
         };
+        let stacked = walk.stacked().filter(|_| !shape.is_serial());
+        let (walk, height) = stacked.map_or((walk, 0), |it| (it, z.layout.shape[1]));
         let launch = walk
             .launch(Spec::Map(shape), shape, shape.groups(walk.tiles()))
             .value(map.operation as i32)
             .value(flags([x.layout.conjugate, y.layout.conjugate, wide_x, wide_y, wide_z, squares]))
+            .value(height as u32)
             .operand(&x)
             .operand(&y)
             .operand(if has_parameters { &map.z } else { &z });

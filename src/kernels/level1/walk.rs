@@ -53,6 +53,13 @@ impl Walk {
         Self { tile: [self.tile[0], self.size[2].max(1)], ..self }
     }
 
+    /// A batch as one tall matrix, if each alone would leave most of a tile empty.
+    pub fn stacked(self) -> Option<Self> {
+        let [batch, rows, columns] = self.size;
+        let suits = batch > 1 && 2 * rows <= self.tile[0] && u32::try_from(batch * rows).is_ok();
+        suits.then_some(Self { size: [1, batch * rows, columns], ..self })
+    }
+
     fn counts(&self) -> [usize; 2] {
         [0, 1].map(|axis| self.size[axis + 1].div_ceil(self.tile[axis]))
     }

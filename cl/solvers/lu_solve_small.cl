@@ -46,6 +46,16 @@ KERNEL(WORK_ITEMS) ENTRY(const global element_t* a, Layout a_layout, const globa
 #define BACKWARDS(quarter) UNROLL for (int k = (quarter + 1) * ORDER / 4 - 1; k >= quarter * ORDER / 4; k--) SOLVE(k, inverts, i < k)
         FORWARDS(0) FORWARDS(1) FORWARDS(2) FORWARDS(3)
         BACKWARDS(3) BACKWARDS(2) BACKWARDS(1) BACKWARDS(0)
-        EACH_ROW if (i < order) store_element(own + (inverts ? sources[i] : i) * ROW_STRIDE(b_layout), x[i]);
     }
+
+    // The results take the factors' place, so that neighbours can store along the denser axis.
+    barrier(CLK_LOCAL_MEM_FENCE);
+    local Number* results = all_factors[team][0];
+    EACH_ROW results[column * (ORDER + 1) + (inverts ? sources[i] : i)] = x[i];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    goes_down = abs(ROW_STRIDE(b_layout)) < abs(COLUMN_STRIDE(b_layout)) || columns == 1;
+    global element_t* to = b + position(b_layout, matrix, goes_down ? member : 0, goes_down ? 0 : member);
+    long step = goes_down ? COLUMN_STRIDE(b_layout) : ROW_STRIDE(b_layout);
+    int count = member >= (goes_down ? order : columns) ? 0 : goes_down ? columns : order;
+    EACH_ROW if (i < count) store_element(to + i * step, results[goes_down ? i * (ORDER + 1) + member : member * (ORDER + 1) + i]);
 }

@@ -181,10 +181,12 @@ macro_rules! element {
         }
 
         impl sealed::Widen for $type {
+            #[inline]
             fn widen(self) -> Complex64 {
                 $widen(self)
             }
 
+            #[inline]
             fn narrow(value: Complex64) -> Self {
                 $narrow(value)
             }
@@ -199,10 +201,12 @@ element!(f64, F64, f64, f64, Complex64::from, |z: Complex64| z.re);
 element!(Complex32, C32, Complex32, f32, widen_complex, narrow_complex);
 element!(Complex64, C64, Complex64, f64, |z| z, |z| z);
 
+#[inline]
 fn widen_complex(z: Complex32) -> Complex64 {
     Complex64::new(z.re.into(), z.im.into())
 }
 
+#[inline]
 fn narrow_complex(z: Complex64) -> Complex32 {
     Complex32::new(z.re as f32, z.im as f32)
 }

@@ -1,6 +1,7 @@
 //! Host memory that a device copies to and from at full speed, and what is kept between copies.
 
 use std::ffi::c_void;
+use std::ops::Range;
 use std::sync::Arc;
 use std::{ptr, slice};
 
@@ -11,6 +12,9 @@ use opencl3::types::CL_NON_BLOCKING;
 use super::backlog::Backlog;
 use super::{Buffer, Event, Queue, failed, lock};
 use crate::error::Result;
+
+/// A piece stays in a core's cache, and is long enough to be worth a command.
+const PIECE_BYTES: usize = 512 << 10;
 
 /// Page-locked host memory. NVIDIA copies it about five times as fast as ordinary memory, and
 /// while kernels run.
@@ -33,6 +37,8 @@ pub struct Workspace {
     /// For copies that run beside the kernels of the main queue.
     pub copy_queue: Option<Queue>,
     pub pinned: Vec<Pinned>,
+    /// For [`Queue::read_in_pieces`].
+    pieces: Vec<Pinned>,
     /// Device memory for tiles of A, B and C.
     pub tiles: [Vec<Buffer>; 3],
 }
@@ -40,7 +46,7 @@ pub struct Workspace {
 impl Workspace {
     fn bytes(&self) -> u64 {
         let tiles = self.tiles.iter().flatten().map(Buffer::bytes);
-        tiles.chain(self.pinned.iter().map(Pinned::bytes)).sum::<usize>() as u64
+        tiles.chain(self.pinned.iter().chain(&self.pieces).map(Pinned::bytes)).sum::<usize>() as u64
     }
 }
 
@@ -69,6 +75,34 @@ impl Queue {
             idle.push(workspace);
         }
         Ok(result)
+    }
+
+    /// Hands `take` some bytes of a buffer in turn, after all earlier work. While it has one piece,
+    /// the device copies the next. Returns false, having read nothing, if no memory can be pinned.
+    pub fn read_in_pieces(
+        &self,
+        from: &Buffer,
+        bytes: Range<usize>,
+        mut take: impl FnMut(&[u8]),
+    ) -> Result<bool> {
+        self.with_workspace(|Workspace { pieces, .. }| {
+            let count = bytes.len().div_ceil(PIECE_BYTES);
+            while pieces.len() < count.min(2) {
+                let Ok(piece) = self.allocate_pinned(PIECE_BYTES) else { return Ok(false) };
+                pieces.push(piece);
+            }
+            let start = |index: usize| bytes.start + index * PIECE_BYTES;
+            let length = |index: usize| PIECE_BYTES.min(bytes.end - start(index));
+            for index in 0..=count {
+                if index < count {
+                    pieces[index % 2].fetch(self, length(index), from, start(index))?;
+                }
+                if let Some(before) = index.checked_sub(1) {
+                    take(pieces[before % 2].contents(length(before))?);
+                }
+            }
+            Ok(true)
+        })
     }
 }
 
@@ -130,5 +164,26 @@ impl Drop for Pinned {
         let _ = self.backlog.queue.unmap(&self.buffer, self.start);
         // Waiting frees the memory now, before whatever replaces it is allocated.
         self.backlog.drain();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::context::Context;
+
+    #[test]
+    fn pieces_make_up_the_range_in_order() -> Result<()> {
+        let (context, length) = (Context::new()?, 2 * PIECE_BYTES + 100);
+        let (queue, data) =
+            (context.queue(), Vec::from_iter((0..length).map(|it| (it % 251) as u8)));
+        let buffer = queue.allocate(length)?;
+        queue.write(&buffer, 0, &data)?;
+        for range in [3..40, 7..7 + PIECE_BYTES, 1..length] {
+            let mut found = Vec::<u8>::new();
+            assert!(queue.read_in_pieces(&buffer, range.clone(), |it| found.extend(it))?);
+            assert!(found == data[range]);
+        }
+        Ok(())
     }
 }

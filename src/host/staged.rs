@@ -122,7 +122,7 @@ impl<'a> Pipeline<'a> {
         tiling: Tiling,
         budget: Budget,
     ) -> Result<Self> {
-        let Workspace { copy_queue, pinned, tiles } = workspace;
+        let Workspace { copy_queue, pinned, tiles, .. } = workspace;
         let queue = match copy_queue {
             _ if tiling.is_single() => context.queue(),
             Some(queue) => queue,

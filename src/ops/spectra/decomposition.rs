@@ -137,12 +137,10 @@ impl<T: BlasElement> Decomposition<'_, T> {
             status: one_each(&mut call, &status)?,
         };
         call.run(|planner| planner.jacobi(&problem))?;
+        // The host makes room for the values while the device works.
+        let values = values.to_vec()?;
         match status.to_vec()?.into_iter().enumerate().find(|&(_, status)| status != 0) {
-            None => Ok(values
-                .to_vec()?
-                .into_iter()
-                .map(|value| T::Real::narrow(value.widen()))
-                .collect()),
+            None => Ok(values.into_iter().map(|value| T::Real::narrow(value.widen())).collect()),
             Some((matrix, 1)) => Err(Error::NotFinite { matrix }),
             Some((matrix, _)) => Err(Error::NoConvergence { matrix }),
         }

@@ -50,6 +50,9 @@ pub trait Multiplier<R> {
     /// Takes a step whose factor comes column by column.
     fn take(&mut self, step: Step, factor: &[R]) -> Result<()>;
 
+    /// Takes a block that the host has multiplied, row by row, as a step with nothing inside it.
+    fn take_whole(&mut self, step: Step, rows: &[R]) -> Result<()>;
+
     /// Whether it has the other two methods.
     fn merges(&self) -> bool;
 
@@ -291,11 +294,12 @@ impl<R: RealElement> Solver<'_, '_, R> {
         depth: usize,
         start: usize,
     ) -> Result<()> {
-        let column =
-            |index| block.rows.iter().map(move |row: &Vec<f64>| R::narrow(Into::into(row[index])));
-        let factor = Vec::from_iter((0..block.order).flat_map(column));
+        let mut rows = Vec::with_capacity(block.order * block.order);
+        for row in &block.rows {
+            rows.extend(row.iter().map(|&element| R::narrow(element.into())));
+        }
         let step = Step { side, depth, start, parts: vec![(block.order, false)] };
-        self.vectors.as_mut().map_or(Ok(()), |vectors| vectors.multiplier.take(step, &factor))
+        self.vectors.as_mut().map_or(Ok(()), |vectors| vectors.multiplier.take_whole(step, &rows))
     }
 }
 

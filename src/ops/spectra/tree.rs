@@ -117,6 +117,15 @@ impl<R: RealElement> Multiplier<R> for Tree<R> {
         self.multiply(&step, factor.len() / step.order())
     }
 
+    fn take_whole(&mut self, step: Step, rows: &[R]) -> Result<()> {
+        let (context, order) = (self.factor.context().clone(), step.order());
+        context.queue().write(&self.factor.storage.buffer, 0, bytemuck::cast_slice(rows))?;
+        let (level, place) =
+            (&mut self.levels[2 * step.side + step.depth % 2], step.start..step.start + order);
+        let block = self.factor.strided(0, [order; 2], [order as isize, 1])?;
+        context.copy(block, level.view_mut().block(place.clone(), place)?)
+    }
+
     fn merges(&self) -> bool {
         self.numbers.is_some()
     }

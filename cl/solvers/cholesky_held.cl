@@ -5,13 +5,6 @@
 // first COLUMNS work-items factor the square, so no group waits for another, and the group that is the
 // last to have read it stores it.
 
-// For a pivot that quick_root does not take. One that fails is kept, and makes the rest of L zero.
-INLINE Root careful_root(Real x) {
-    if (!(x > 0)) return (Root){x, 0};
-    Real root = min(sqrt(x), power_of_two(BIAS));
-    return (Root){root, 1 / root};
-}
-
 KERNEL(WORK_ITEMS) ENTRY(PANEL_PARAMETERS(int), HELD_PARAMETERS) {
     // Each column of the square, from below its diagonal round to the diagonal.
     local Number square[COLUMNS][COLUMNS] ALIGNED;
@@ -37,7 +30,7 @@ KERNEL(WORK_ITEMS) ENTRY(PANEL_PARAMETERS(int), HELD_PARAMETERS) {
     // Each quarter of the steps has fewer columns left.
     UNROLL for (int width = COLUMNS; width > 0; width -= COLUMNS / 4) {
         ROLLED for (; step < min(columns, COLUMNS - width + COLUMNS / 4); step++, at += p.across) {
-            if (failed || !(diagonal > 0x1p-100f && diagonal < 0x1p100f)) {
+            if (failed || !has_quick_root(diagonal)) {
                 if (!failed && !(diagonal > 0)) failed = first + step + 1;
                 root = careful_root(diagonal);
                 if (failed) x[0] = 0, root.reciprocal = 0;

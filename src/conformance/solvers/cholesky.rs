@@ -2,7 +2,7 @@ use fastrand::Rng;
 use num_complex::Complex64;
 
 use super::operands::*;
-use super::{for_each_type, shapes};
+use super::{for_each_type, is_simulated, shapes};
 use crate::context::Context;
 use crate::element::BlasElement;
 use crate::element::sealed::Widen;
@@ -59,6 +59,35 @@ fn check_factors<T: BlasElement>(context: &Context, rng: &mut Rng) {
 }
 
 for_each_type!(factors, check_factors);
+
+/// An order of several tiles, and of more than one launch of them, where there are such kernels.
+fn check_tiles<T: BlasElement>(context: &Context, rng: &mut Rng) {
+    if context.blocking_of_solvers().waiting.is_none()
+        && context.device().compute_capability.is_none()
+    {
+        return;
+    }
+    let order = if is_simulated() { 53 } else { 203 };
+    let (a, triangle) = (definite::<T>(rng, 1, order).remove(0), any_triangle(rng));
+    // These pivots are too small for the quick way to their roots.
+    let tiny = 2_f64.powi(-55);
+    let mut a = vec![a.clone(), a.clone(), a.clone(), a * (tiny * tiny)];
+    for (matrix, at, value) in [(1, 18, f64::NAN), (1, order - 1, -1.0), (2, order - 2, 0.0)] {
+        a[matrix][[at, at]] = value.into();
+    }
+    let mut placed = Placed::<T>::new(context, rng, &stored(&a, triangle));
+    let cholesky = context.cholesky_unchecked(placed.view_mut(), triangle).unwrap();
+    assert_eq!(cholesky.status().to_vec().unwrap(), [0, 19, order as i32 - 1, 0]);
+    let factors = matrices(cholesky.factor().unwrap().view());
+    for factor in [factors[0].clone(), &factors[3] / tiny] {
+        let l = if triangle == Triangle::Lower { factor } else { adjoint(&factor) };
+        assert_product::<T>(&l, &adjoint(&l), &a[0]);
+    }
+    drop(cholesky);
+    assert_half(&placed.read()[..1], triangle);
+}
+
+for_each_type!(tiles, check_tiles);
 
 fn check_bad_pivots<T: BlasElement>(context: &Context, rng: &mut Rng) {
     let mut a = definite::<T>(rng, 5, 10);

@@ -11,7 +11,7 @@ const ONE: Complex64 = Complex64::ONE;
 
 impl Planner<'_> {
     pub(super) fn cholesky(&mut self, panel: &Panel) {
-        if self.try_in_steps(Method::Cholesky, panel) {
+        if self.try_by_tiles(panel) || self.try_in_steps(Method::Cholesky, panel) {
             return;
         }
         // A = [L11 0; L21 L22] [L11 0; L21 L22]ᴴ

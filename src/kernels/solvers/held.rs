@@ -203,16 +203,20 @@ mod tests {
                 let launches =
                     plan(device, vendor_kernels, ruled_out, method, ElementType::F64, shape)
                         .launches;
-                Vec::from_iter(
-                    launches.into_iter().filter(|it| it.spec.generate().name.contains("held")),
-                )
+                let may_wait =
+                    |name: String| name.contains("held") || name.contains("cholesky_tiles");
+                Vec::from_iter(launches.into_iter().filter(|it| may_wait(it.spec.generate().name)))
             };
             let shape = [1, 700, 700];
             let usual = held(&hopper, true, &none, shape);
             assert!(usual[0].groups > 1, "{method:?}");
             assert!(held(&hopper, false, &none, shape).is_empty());
             assert!(held(&Device::simulated_gpu(), true, &none, shape).is_empty());
-            let refused = RuledOut::from_iter(usual.into_iter().map(|it| (it.spec, 1)));
+            let mut refused = RuledOut::from_iter(usual.into_iter().map(|it| (it.spec, 1)));
+            if method == Method::Cholesky {
+                let panels = held(&hopper, true, &refused, shape);
+                refused.extend(panels.into_iter().map(|it| (it.spec, 1)));
+            }
             assert!(held(&hopper, true, &refused, shape).is_empty());
             // More groups than multiprocessors might not all run at once.
             let crowded = held(&hopper, true, &none, [100, 700, 700]);

@@ -20,6 +20,7 @@ mod qr;
 mod secular;
 mod steps;
 mod swaps;
+mod tiles;
 
 pub use band::Condensation;
 pub use chase::Chase;

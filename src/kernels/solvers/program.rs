@@ -5,6 +5,7 @@ use super::jacobi::HELD_ORDER;
 use super::panel::Method;
 use super::secular::Task;
 use super::swaps::MOVED;
+use super::tiles::Tiling;
 use crate::element::ElementType;
 use crate::kernels::{KernelSpec, Launch, Planner, Source, pieces};
 
@@ -25,6 +26,8 @@ pub enum Kind {
     Resident(Method),
     /// A panel in registers.
     Held(Method, Holding),
+    /// A panel of many tiles, each in a group's registers.
+    CholeskyTiles(Tiling),
     /// The rest of the rows of a held panel of LU, which has this many columns.
     LuRows(usize),
     /// A work-item for each of many panels, up to [`TINY_ORDER`].
@@ -170,7 +173,13 @@ impl Spec {
                 ("qr_resident", &[SOLVERS_HOUSEHOLDER, SOLVERS_QR_RESIDENT])
             }
             Kind::Held(Method::Lu, _) => ("lu_held", &[SOLVERS_BIDS, SOLVERS_LU_HELD]),
-            Kind::Held(Method::Cholesky, _) => ("cholesky_held", &[SOLVERS_CHOLESKY_HELD]),
+            Kind::Held(Method::Cholesky, _) => {
+                ("cholesky_held", &[SOLVERS_ROOTS, SOLVERS_CHOLESKY_HELD])
+            }
+            Kind::CholeskyTiles(_) => (
+                "cholesky_tiles",
+                &[SOLVERS_COUNTS, SOLVERS_ROOTS, SOLVERS_TILE_PRODUCTS, SOLVERS_CHOLESKY_TILES],
+            ),
             Kind::Held(Method::Qr, _) => {
                 ("qr_held", &[SOLVERS_HOUSEHOLDER, SOLVERS_QUICK_REFLECTOR, SOLVERS_QR_HELD])
             }
@@ -279,6 +288,17 @@ impl Spec {
                 .piece(pieces::SOLVERS_QUICK)
                 .piece(pieces::SOLVERS_PANEL)
                 .piece(pieces::SOLVERS_HELD),
+            Kind::CholeskyTiles(tiling) => source
+                .define("TILE", tiling.tile)
+                .define("WARP", tiling.warp)
+                .define("MMA_ROWS", tiling.mma_rows)
+                .flag("IS_ALONE", tiling.is_alone)
+                .define("MOST_GROUPS", 1)
+                .piece(pieces::LOCAL_VECTORS)
+                .mail(self.element)
+                .piece(pieces::SOLVERS_QUICK)
+                .piece(pieces::SOLVERS_PANEL)
+                .piece(pieces::SOLVERS_HELD),
             Kind::LuRows(columns) => source.define("COLUMNS", columns),
             Kind::TinyLu => source.define("ORDER", TINY_ORDER),
             Kind::SpreadLu | Kind::SpreadQr => source
@@ -332,6 +352,7 @@ mod tests {
             Kind::Held(Method::Lu, holding),
             Kind::Held(Method::Cholesky, holding),
             Kind::Held(Method::Qr, Holding { rows: 8, ..holding }),
+            Kind::CholeskyTiles(Tiling { tile: 16, warp: 1, mma_rows: 0, is_alone: false }),
             Kind::LuRows(8),
             Kind::TinyLu,
             Kind::SmallLuSolve(8),

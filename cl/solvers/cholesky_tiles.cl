@@ -7,11 +7,13 @@
 
 #define SYNCHRONISE_ALL barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
+typedef Number Column[PITCH];
+
 typedef struct {
-    // The tile of L on the diagonal, by columns.
-    Number square[TILE][PITCH];
+    // The tile of L on the diagonal.
+    Column square[TILE];
     // The last four columns to be solved, and the four before.
-    Number strips[2][4][PITCH];
+    Column strips[2][4];
     Real roots[TILE], reciprocals[TILE];
 } Finishing;
 
@@ -62,7 +64,7 @@ INLINE int factor_block(const Block sums, int at, local Finishing* room, bool is
 }
 
 // Solves a block with that one, and leaves its columns in `strip`.
-INLINE void solve_block(Block x, int at, const local Finishing* room, local Number* strip) {
+INLINE void solve_block(Block x, int at, const local Finishing* room, local Column* strip) {
     Real roots[4], reciprocals[4];
     Block l;
     EACH_OF_FOUR(k) {
@@ -72,7 +74,7 @@ INLINE void solve_block(Block x, int at, const local Finishing* room, local Numb
     EACH_OF_FOUR(k) {
         EACH_OF_FOUR(i) x[i][k] = quotient_by(x[i][k], roots[k], reciprocals[k]);
         EACH_OF_FOUR(i) EACH_OF_FOUR(j) if (j > k) x[i][j] = multiply_add(-x[i][k], l[j][k], x[i][j]);
-        STORE_ALIGNED(strip + k * PITCH + 4 * BLOCK_DOWN, i, 0, 4, x[i][k])
+        STORE_ALIGNED(strip[k] + 4 * BLOCK_DOWN, i, 0, 4, x[i][k])
     }
 }
 
@@ -104,7 +106,7 @@ INLINE void finish_tile(Block x, Panel p, Tile tile, local Finishing* room, loca
     int rows_on = goes_down ? 0 : WORK_ITEMS / 4, columns_on = goes_down ? WORK_ITEMS / TILE : 0;
     global element_t* to = AT(top + row, left + column);
     ROLLED for (int at = 0; at < min(TILE, p.columns - left); at += 4, to += 4 * p.across) {
-        local Number* strip = is_square ? room->square[at] : room->strips[at / 4 & 1][0];
+        local Column* strip = is_square ? room->square + at : room->strips[at / 4 & 1];
         if (is_square) {
             if (4 * BLOCK_DOWN == at && 4 * BLOCK_ACROSS == at && factor_block(x, at, room, false)) {
                 int bad = factor_block(x, at, room, true);
@@ -117,9 +119,9 @@ INLINE void finish_tile(Block x, Panel p, Tile tile, local Finishing* room, loca
         SYNCHRONISE;
 #define EACH_SHARE UNROLL for (int n = 0; n < 4 * TILE / WORK_ITEMS; n++)
         Number solved[4 * TILE / WORK_ITEMS];
-        EACH_SHARE solved[n] = strip[(column + n * columns_on) * PITCH + row + n * rows_on];
+        EACH_SHARE solved[n] = strip[column + n * columns_on][row + n * rows_on];
         if (4 * BLOCK_ACROSS > at && (!is_square || BLOCK_DOWN >= BLOCK_ACROSS)) {
-            EACH_OF_FOUR(k) add_outer_product(x, strip + k * PITCH + 4 * BLOCK_DOWN, room->square[at + k] + 4 * BLOCK_ACROSS, true);
+            EACH_OF_FOUR(k) add_outer_product(x, strip[k] + 4 * BLOCK_DOWN, room->square[at + k] + 4 * BLOCK_ACROSS, true);
         }
         EACH_SHARE {
             int i = top + row + n * rows_on, j = left + at + column + n * columns_on;

@@ -9,14 +9,14 @@
 KERNEL(WORK_ITEMS) ENTRY(const global element_t* a, Layout a_layout, const global int* pivots, Layout pivots_layout,
                          global element_t* b, Layout b_layout, long matrices, int order, int columns, int inverts) {
     // By columns, and padded with the identity.
-    local Number all_factors[TEAMS][ORDER][ORDER + VECTOR] ALIGNED;
+    local Number all_factors[TEAMS][ORDER * (ORDER + VECTOR)] ALIGNED;
     local Reciprocal all_reciprocals[TEAMS][ORDER];
     local int all_others[TEAMS][ORDER], all_sources[TEAMS][ORDER];
     local Real all_shrinks[TEAMS][ORDER];
     int member = get_local_id(0) % ORDER, team = get_local_id(0) / ORDER;
     long matrix = get_group_id(0) * TEAMS + team;
     if (matrix >= matrices) order = columns = 0;
-#define F(row, column) all_factors[team][column][row]
+#define F(row, column) all_factors[team][(column) * (ORDER + VECTOR) + (row)]
     local int *others = all_others[team], *sources = all_sources[team];
 
     bool goes_down = abs(ROW_STRIDE(a_layout)) < abs(COLUMN_STRIDE(a_layout));
@@ -49,8 +49,8 @@ KERNEL(WORK_ITEMS) ENTRY(const global element_t* a, Layout a_layout, const globa
     }
 
     // The results take the factors' place, so that neighbours can store along the denser axis.
-    barrier(CLK_LOCAL_MEM_FENCE);
-    local Number* results = all_factors[team][0];
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    local Number* results = all_factors[team];
     EACH_ROW results[column * (ORDER + 1) + (inverts ? sources[i] : i)] = x[i];
     barrier(CLK_LOCAL_MEM_FENCE);
     goes_down = abs(ROW_STRIDE(b_layout)) < abs(COLUMN_STRIDE(b_layout)) || columns == 1;

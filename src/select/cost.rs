@@ -15,6 +15,7 @@ const QUEUEING_CYCLES: [f64; 2] = [11_000.0, 8000.0];
 /// What it takes a work-group to learn that it is the last of its tile, and the bytes of the
 /// others' sums that it then adds in a cycle.
 const JOINING: (f64, f64) = (3000.0, 24.0);
+const LONGEST_UNSLICED_K: usize = 1024;
 /// A GPU's memory bandwidth, for each multiprocessor.
 const BYTES_PER_CYCLE: f64 = 10.0;
 /// A portable family's speed when it loads one element at a time, relative to its best.
@@ -41,6 +42,10 @@ pub fn estimate(device: &Device, problem: &GemmProblem, candidate: &Candidate) -
                 )
             };
             (if device.is_cpu() { busy } else { on_gpu() }, candidate.kernel.into())
+        }
+        // One warp's few loads at a time would read long lines from memory in small pieces.
+        Family::MmaDirect(it) if it.slices == 1 && problem.k() > LONGEST_UNSLICED_K => {
+            (f64::INFINITY, candidate.kernel.into())
         }
         _ => Tiling { device, problem, candidate, tiles, area }.fastest(),
     }
@@ -110,11 +115,15 @@ impl Tiling<'_> {
         let unaligned_speed = self.candidate.unaligned_speed.unwrap_or(UNALIGNED_SPEED);
         let must_repack = family.is_vendor_specific() && self.candidate.unaligned_speed.is_none();
         // Only the most splits that give each multiprocessor a certain number of tiles are worth
-        // trying, and a few of the fewest.
+        // trying, and fewer where one work-group has to add them up.
         let filling = [1, 2, 3, 4, 6, 8]
             .map(|each| each * self.device.multiprocessors() / self.working_tiles());
-        let few = [4, 8, 16].into_iter().filter(|&splits| splits < filling[0]);
-        let options = filling.into_iter().chain(few).map(|splits| splits.min(problem.k() / 64));
+        let few = [4, 8, 16]
+            .into_iter()
+            .filter(|&splits| splits < filling[0] && family.joins(self.tiles));
+        let is_unsliced = matches!(family, Family::MmaDirect(it) if it.slices == 1);
+        let most = if is_unsliced { 1 } else { problem.k() / 64 };
+        let options = filling.into_iter().chain(few).map(|splits| splits.min(most));
         let mut best = (f64::INFINITY, family.into());
         for (repack, copied) in [(false, needed), (true, possible)] {
             if repack && needed == possible || !repack && needed != possible && must_repack {

@@ -84,6 +84,8 @@ def compile_without_libraries(_: Path, source: Path, options: list[str]) -> Outp
     command += [option for option in options if not option.startswith("-cl-nv-")]
     if target.startswith("sm_"):
         command += ["--target=nvptx64-nvidia-nvcl", f"-march={target}"]
+        # NVIDIA's compiler takes plain pointers as generic ones, whatever version it is asked for.
+        command += ["-cl-std=CL2.0"]
     else:
         command += ["--target=spir64", "-emit-llvm"]
     return Output(run(command, source.parent))

@@ -13,7 +13,7 @@ use crate::error::Error;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Precision {
-    /// IEEE arithmetic.
+    /// IEEE arithmetic, in the type itself or a wider one.
     #[default]
     Ieee,
     /// Operands are rounded to 11 significant bits. The relative error is about 3e-4.

@@ -47,7 +47,7 @@
     output_of_matrix(matrix, size, flags, alpha, beta, c, c_layout FUSED_ARGUMENTS GATE_ARGUMENTS SCALE_ARGUMENTS)
 
 // The sum over k may be cut into `splits` runs of `split_depth`. Run s of product i then goes to
-// output matrix i * splits + s, and `size` counts those matrices.
+// output matrix i * splits + s, and `size` counts those matrices, unless the kernel joins the runs itself.
 #define PRODUCT_PARAMETERS \
     const global Input_a* restrict a, Layout a_layout, const global Input_b* restrict b, Layout b_layout, \
     int splits, long split_depth, OUTPUT_PARAMETERS

@@ -3,7 +3,6 @@
 // Each warp loads its elements straight into the registers that the instruction wants, STEPS
 // instructions' worth at a time. SLICES sets of warps take such runs of k in turn, and their sums
 // are added in local memory, so a small product with a long k needs no second launch.
-// Nor does one whose k is split, with JOINS: the last work-group of a tile to finish adds up the parts.
 //
 // The generator defines Held, an element in a register, and names it for PTX: INPUT_TYPE, INPUT_REGISTER.
 
@@ -47,48 +46,8 @@ INLINE void multiply_run(Running sums[BLOCKS_M][BLOCKS_N][4], const global Input
     }
 }
 
-#define AREA (TILE_M * TILE_N)
-#define STASHED_AT(element) ((element) / TILE_N * SUMS_PITCH + (element) % TILE_N)
-
-// Leaves the total in the first slice. Work-item i writes elements i, i + WORK_ITEMS, and so on.
-INLINE void add_slices(local Sum (*stashed)[TILE_M * SUMS_PITCH]) {
-    if (SLICES > 1 || JOINS) barrier(CLK_LOCAL_MEM_FENCE);
-    ROLLED for (uint element = get_local_id(0); SLICES > 1 && element < AREA; element += WORK_ITEMS) {
-        Sum sum = stashed[0][STASHED_AT(element)];
-        UNROLL for (int other = 1; other < SLICES; other++) sum += stashed[other][STASHED_AT(element)];
-        stashed[0][STASHED_AT(element)] = sum;
-    }
-}
-
-#if JOINS
-// Publishes this group's writes, and sees those of earlier arrivals. The last leaves the ticket at zero.
-INLINE bool arrives_last(global uint* ticket, uint arrivals) {
-    uint earlier;
-    __asm__ volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;" : "=r"(earlier) : "l"((ulong)ticket), "r"(arrivals - 1) : "memory");
-    return earlier == arrivals - 1;
-}
-
-// A slice adds every SLICES-th part, so the order does not depend on which group came last.
-INLINE void gather_parts(local Sum* to, global Sum* parts, long between, int slice, int splits) {
-    enum { ITEMS = WORK_ITEMS / SLICES };
-    uint first = get_local_id(0) % ITEMS;
-    Sum sums[AREA / ITEMS];
-    UNROLL for (int i = 0; i < AREA / ITEMS; i++) sums[i] = 0;
-    ROLLED for (int part = slice; part < splits; part += SLICES) {
-        UNROLL for (int i = 0; i < AREA / ITEMS; i++) sums[i] += parts[part * between + first + i * ITEMS];
-    }
-    UNROLL for (int i = 0; i < AREA / ITEMS; i++) to[STASHED_AT(first + i * ITEMS)] = sums[i];
-}
-
-// `parts` has a tile for each work-group, and `tickets` a zero for each tile of C.
-#define JOIN_PARAMETERS , global Sum* parts, long parts_offset, global uint* tickets, int first_ticket
-#else
-#define JOIN_PARAMETERS
-#endif
-
 KERNEL(WORK_ITEMS) ENTRY(PRODUCT_PARAMETERS JOIN_PARAMETERS) {
-    local Sum stashed[SLICES][TILE_M * SUMS_PITCH] __attribute__((aligned(16)));
-    local int is_last;
+    local Stash stashed[SLICES] __attribute__((aligned(16)));
     Tile tile = tile_numbered(get_group_id(0), size, splits, split_depth);
     Output out = OUTPUT_OF_MATRIX(JOINS ? tile.matrix : tile.output_matrix);
     if (!touches_band(&out, tile.row, tile.column, TILE_M, TILE_N)) return;
@@ -120,18 +79,8 @@ KERNEL(WORK_ITEMS) ENTRY(PRODUCT_PARAMETERS JOIN_PARAMETERS) {
     stash_blocks(stashed[slice], row, column, sums);
     add_slices(stashed);
 #if JOINS
-    uint tiles = get_num_groups(0) / ((uint)size.s0 * splits), own = get_group_id(0) % tiles;
-    parts += parts_offset + ((long)tile.matrix * splits * tiles + own) * AREA;
-    long between = (long)tiles * AREA;
-    ROLLED for (uint element = item; element < AREA; element += WORK_ITEMS) {
-        parts[(tile.output_matrix - tile.matrix * splits) * between + element] = stashed[0][STASHED_AT(element)];
-    }
-    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    if (item == 0) is_last = arrives_last(tickets + first_ticket + tile.matrix * tiles + own, splits);
-    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    if (!is_last) return;
-    gather_parts(stashed[slice], parts, between, slice, splits);
-    add_slices(stashed);
+    local int is_last;
+    if (!join_parts(stashed, &is_last, tile, (uint)size.s0, splits, parts + parts_offset, tickets + first_ticket)) return;
 #endif
     store_stashed_tile(&out, tile, stashed[0]);
 }

@@ -24,7 +24,7 @@ INLINE void add_outer_product(Block x, const local Number* left, const local Num
     EACH_OF_FOUR(i) EACH_OF_FOUR(j) x[i][j] = multiply_add(subtracts_adjoint ? -l[i] : l[i], conjugate_if(subtracts_adjoint, r[j]), x[i][j]);
 }
 
-#if MMA_ROWS
+#if USES_UNITS
 INLINE void add_stage(Block x, const local Stage* stage) {
     int lane = get_local_id(0) % 32, column = BLOCK_ACROSS / 4 * 16 + lane / 8 * 4 + lane / 4 % 2;
     UNROLL for (int step = 0; step < DEPTH / 4; step++) {
@@ -34,18 +34,11 @@ INLINE void add_stage(Block x, const local Stage* stage) {
         EACH_OF_FOUR(i) l[i] = aligned_element((*stage)[0][k] + 4 * BLOCK_DOWN, i);
         UNROLL for (int j = 0; j < 4; j += 2) {
             double r = (*stage)[1][k][column + j];
-#if MMA_ROWS == 16
             UNROLL for (int i = 0; i < 4; i += 2) {
                 __asm__ volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
                                  : "+d"(x[i][j]), "+d"(x[i][j + 1]), "+d"(x[i + 1][j]), "+d"(x[i + 1][j + 1])
                                  : "d"(l[i]), "d"(l[i + 1]), "d"(r));
             }
-#else
-            EACH_OF_FOUR(i) {
-                __asm__ volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
-                                 : "+d"(x[i][j]), "+d"(x[i][j + 1]) : "d"(l[i]), "d"(r));
-            }
-#endif
         }
     }
 }

@@ -7,8 +7,6 @@ use crate::layout::Layout;
 
 /// A span this short is read whole: its gaps cost less than another command.
 const SHORT_SPAN_BYTES: usize = 16 << 10;
-/// A run this long is worth copying by way of pinned memory.
-const LONG_RUN_BYTES: usize = 256 << 10;
 
 /// Waits for the work queued so far, and returns the elements of `layout` with their layout in the
 /// result. That has at most twice as many, unless it is short.
@@ -45,7 +43,7 @@ pub fn gather<T: Storable, const N: usize>(
 
     let bytes = bytemuck::cast_slice_mut(&mut elements);
     let Some(&longest) = outer.iter().max_by_key(|&&axis| layout.shape[axis]) else {
-        read_run(queue, from, span.start * size, bytes)?;
+        queue.read_staged(from, span.start * size, bytes)?;
         return Ok((elements, packed));
     };
     // One command reads all the runs along the longest axis.
@@ -64,18 +62,4 @@ pub fn gather<T: Storable, const N: usize>(
     let corners = corners.map(|(device, host)| [device * size, host * size]);
     queue.read_rectangles(from, rectangle, corners, bytes)?;
     Ok((elements, packed))
-}
-
-fn read_run(queue: &Queue, from: &Buffer, start: usize, to: &mut [u8]) -> Result<()> {
-    let is_long = to.len() >= LONG_RUN_BYTES && !queue.device().shares_host_memory;
-    let (range, mut filled) = (start..start + to.len(), 0);
-    let take = |piece: &[u8]| {
-        to[filled..][..piece.len()].copy_from_slice(piece);
-        filled += piece.len();
-    };
-    if is_long && queue.read_in_pieces(from, range, take)? {
-        Ok(())
-    } else {
-        queue.read(from, start, to)
-    }
 }

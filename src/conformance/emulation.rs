@@ -9,6 +9,8 @@ use crate::element::{Element, ElementType};
 use crate::kernels::gemm::{Choice, Family};
 use crate::kernels::{Plan, Planner, Selection};
 use crate::problem::{GemmProblem, Precision, Triangle};
+use crate::select::Selector;
+use crate::tuning::Table;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Data {
@@ -117,6 +119,18 @@ impl Selection for Forcing {
     }
 }
 
+/// The product whose accuracy emulation promises: its sums are no wider than its type, which
+/// those of f32 in a vendor's units may be.
+fn in_its_own_type(problem: &GemmProblem) -> Plan {
+    let device = CONTEXT.device();
+    let selector = Selector::with_table(device, &Table::for_device(device), false);
+    let family = match device.is_cpu() {
+        true => Family::PLAIN,
+        false => selector.plan(problem, 1 << 28).0.family,
+    };
+    plan(device, &Choice::from(family), 1 << 28, |planner| planner.product(problem))
+}
+
 fn families(element: ElementType) -> Vec<Family> {
     [CONTEXT.selector().emulating_families(element), vec![Family::PLAIN]].concat()
 }
@@ -156,6 +170,7 @@ fn check_accuracy<T: Element>(sizes @ [m, n, k]: [usize; 3]) {
         let factors = factors::<T>(data, sizes);
         let reference = is_emulated.then(|| reference(&factors, k));
         let ordinary = computed(&planned(Family::PLAIN, Precision::Ieee), &factors, &unwritten);
+        let promised = computed(&in_its_own_type(&dense), &factors, &unwritten);
         for family in families(T::TYPE) {
             let plan = planned(family, Precision::Emulated);
             let found = computed(&plan, &factors, &unwritten);
@@ -163,7 +178,7 @@ fn check_accuracy<T: Element>(sizes @ [m, n, k]: [usize; 3]) {
             // Nothing but emulation would round otherwise than the ordinary kernel.
             assert_eq!(!same_bits(&found, &ordinary), is_emulated, "{case}");
             let Some(reference) = &reference else { continue };
-            let [error, usual] = [&found, &ordinary].map(|it| worst_error(it, reference));
+            let [error, usual] = [&found, &promised].map(|it| worst_error(it, reference));
             println!("{case}: {error:.1e}, ordinary {usual:.1e}");
             assert!(error <= 2.0 * usual, "{case}");
             assert!(

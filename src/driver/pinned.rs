@@ -1,7 +1,7 @@
 //! Host memory that a device copies to and from at full speed, and what is kept between copies.
 
 use std::ffi::c_void;
-use std::ops::Range;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::{ptr, slice};
 
@@ -13,8 +13,8 @@ use super::backlog::Backlog;
 use super::{Buffer, Event, Queue, failed, lock};
 use crate::error::Result;
 
-/// A piece stays in a core's cache, and is long enough to be worth a command.
-const PIECE_BYTES: usize = 512 << 10;
+/// A shorter read gains nothing from pinned memory, and a longer one would keep too much of it.
+const STAGED_BYTES: RangeInclusive<usize> = 256 << 10..=4 << 20;
 
 /// Page-locked host memory. NVIDIA copies it about five times as fast as ordinary memory, and
 /// while kernels run.
@@ -31,14 +31,14 @@ pub struct Pinned {
 // SAFETY: the mapping belongs to this value alone, and any thread may use it.
 unsafe impl Send for Pinned {}
 
-/// What one call on host arrays works with. Making these costs more than most calls.
+/// What one call that copies to or from the host works with. Making these costs more than most calls.
 #[derive(Debug, Default)]
 pub struct Workspace {
     /// For copies that run beside the kernels of the main queue.
     pub copy_queue: Option<Queue>,
     pub pinned: Vec<Pinned>,
-    /// For [`Queue::read_in_pieces`].
-    pieces: Vec<Pinned>,
+    /// For [`Queue::read_staged`].
+    staging: Option<Pinned>,
     /// Device memory for tiles of A, B and C.
     pub tiles: [Vec<Buffer>; 3],
 }
@@ -46,7 +46,8 @@ pub struct Workspace {
 impl Workspace {
     fn bytes(&self) -> u64 {
         let tiles = self.tiles.iter().flatten().map(Buffer::bytes);
-        tiles.chain(self.pinned.iter().chain(&self.pieces).map(Pinned::bytes)).sum::<usize>() as u64
+        tiles.chain(self.pinned.iter().chain(&self.staging).map(Pinned::bytes)).sum::<usize>()
+            as u64
     }
 }
 
@@ -77,31 +78,19 @@ impl Queue {
         Ok(result)
     }
 
-    /// Hands `take` some bytes of a buffer in turn, after all earlier work. While it has one piece,
-    /// the device copies the next. Returns false, having read nothing, if no memory can be pinned.
-    pub fn read_in_pieces(
-        &self,
-        from: &Buffer,
-        bytes: Range<usize>,
-        mut take: impl FnMut(&[u8]),
-    ) -> Result<bool> {
-        self.with_workspace(|Workspace { pieces, .. }| {
-            let count = bytes.len().div_ceil(PIECE_BYTES);
-            while pieces.len() < count.min(2) {
-                let Ok(piece) = self.allocate_pinned(PIECE_BYTES) else { return Ok(false) };
-                pieces.push(piece);
+    /// [`read`](Self::read), in one command too, by way of pinned memory where that is faster.
+    pub fn read_staged(&self, from: &Buffer, offset: usize, to: &mut [u8]) -> Result<()> {
+        if self.device().shares_host_memory || !STAGED_BYTES.contains(&to.len()) {
+            return self.read(from, offset, to);
+        }
+        self.with_workspace(|workspace| {
+            if workspace.staging.is_none() {
+                workspace.staging = self.allocate_pinned(*STAGED_BYTES.end()).ok();
             }
-            let start = |index: usize| bytes.start + index * PIECE_BYTES;
-            let length = |index: usize| PIECE_BYTES.min(bytes.end - start(index));
-            for index in 0..=count {
-                if index < count {
-                    pieces[index % 2].fetch(self, length(index), from, start(index))?;
-                }
-                if let Some(before) = index.checked_sub(1) {
-                    take(pieces[before % 2].contents(length(before))?);
-                }
-            }
-            Ok(true)
+            let Some(staging) = &mut workspace.staging else { return self.read(from, offset, to) };
+            staging.fetch(self, to.len(), from, offset)?;
+            to.copy_from_slice(staging.contents(to.len())?);
+            Ok(())
         })
     }
 }
@@ -173,16 +162,16 @@ mod tests {
     use crate::context::Context;
 
     #[test]
-    fn pieces_make_up_the_range_in_order() -> Result<()> {
-        let (context, length) = (Context::new()?, 2 * PIECE_BYTES + 100);
+    fn a_staged_read_gives_its_range_on_either_side_of_its_limits() -> Result<()> {
+        let (context, (least, most)) = (Context::new()?, STAGED_BYTES.into_inner());
         let (queue, data) =
-            (context.queue(), Vec::from_iter((0..length).map(|it| (it % 251) as u8)));
-        let buffer = queue.allocate(length)?;
+            (context.queue(), Vec::from_iter((0..most + 8).map(|it| (it % 251) as u8)));
+        let buffer = queue.allocate(data.len())?;
         queue.write(&buffer, 0, &data)?;
-        for range in [3..40, 7..7 + PIECE_BYTES, 1..length] {
-            let mut found = Vec::<u8>::new();
-            assert!(queue.read_in_pieces(&buffer, range.clone(), |it| found.extend(it))?);
-            assert!(found == data[range]);
+        for length in [least - 1, most, least, most + 1] {
+            let mut found = vec![0; length];
+            queue.read_staged(&buffer, 7, &mut found)?;
+            assert!(found == data[7..][..length]);
         }
         Ok(())
     }

@@ -41,7 +41,7 @@ const REGISTRY: &[Entry] = &[
         tables: &[
             tables::HOPPER,
             tables::HOPPER_UNITS,
-            tables::HOPPER_WIDENED,
+            tables::HOPPER_FAST_F64,
             tables::NVIDIA_MMA_SMALL,
         ],
         is_measured: true,

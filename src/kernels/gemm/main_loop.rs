@@ -44,7 +44,7 @@ impl<'a> Job<'a> {
     }
 }
 
-/// A main loop. It reads only the elements of A and B, writes only those of C, gives the same bits
+/// A main loop. It uses only the elements of A and B, writes only those of C, gives the same bits
 /// on every run, and leaves everything after the sum to `cl/gemm/epilogue.cl`.
 pub(super) trait MainLoop {
     /// Why these parameters cannot run on a device, if they cannot.

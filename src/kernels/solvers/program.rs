@@ -291,7 +291,7 @@ impl Spec {
             Kind::CholeskyTiles(tiling) => source
                 .define("TILE", tiling.tile)
                 .define("WARP", tiling.warp)
-                .define("MMA_ROWS", tiling.mma_rows)
+                .flag("USES_UNITS", tiling.uses_units)
                 .flag("IS_ALONE", tiling.is_alone)
                 .define("MOST_GROUPS", 1)
                 .piece(pieces::LOCAL_VECTORS)
@@ -352,7 +352,7 @@ mod tests {
             Kind::Held(Method::Lu, holding),
             Kind::Held(Method::Cholesky, holding),
             Kind::Held(Method::Qr, Holding { rows: 8, ..holding }),
-            Kind::CholeskyTiles(Tiling { tile: 16, warp: 1, mma_rows: 0, is_alone: false }),
+            Kind::CholeskyTiles(Tiling { tile: 16, warp: 1, uses_units: false, is_alone: false }),
             Kind::LuRows(8),
             Kind::TinyLu,
             Kind::SmallLuSolve(8),

@@ -21,8 +21,8 @@ pub struct Tiling {
     /// The order of a tile.
     pub tile: usize,
     pub warp: usize,
-    /// The rows of the matrix instruction that multiplies f64, or 0 for none.
-    pub mma_rows: usize,
+    /// Whether Hopper's matrix units multiply. No known product vouches for that, so no other's do.
+    pub uses_units: bool,
     /// Whether one group takes all the tiles.
     pub is_alone: bool,
 }
@@ -39,15 +39,12 @@ impl Planner<'_> {
     pub(super) fn try_by_tiles(&mut self, panel: &Panel) -> bool {
         let ([matrices, order, _], element) = (panel.a.layout.shape, panel.element);
         let waiting = self.blocking.waiting;
-        let mma_rows = match self.device.compute_capability {
-            _ if element != ElementType::F64 || waiting.is_some() => 0,
-            Some((9.., _)) => 16,
-            _ => 8,
-        };
         let tiling = Tiling {
             tile: if waiting.is_some() { 16 } else { 64 },
             warp: self.warp(),
-            mma_rows,
+            uses_units: element == ElementType::F64
+                && waiting.is_none()
+                && self.device.compute_capability == Some((9, 0)),
             is_alone: waiting.is_some_and(|it| it.most_groups == 1),
         };
         // A large batch has no waits to hide, and a tile of complex f64 would not fit local memory.
@@ -69,6 +66,10 @@ impl Planner<'_> {
         let flops_for_each_column = matrices * (rows - 2 * columns / 3) * columns;
         let (narrowest, hidden) = match self.blocking.leaf {
             Some(leaf) => (leaf * tiling.tile, 0),
+            // Where f64 is slow, the products are better left to emulation.
+            None if self.emulates && element == ElementType::F64 && !tiling.uses_units => {
+                (4 * tiling.tile, 0)
+            }
             None => (4 * tiling.tile, HIDDEN_FLOPS * self.device.multiprocessors()),
         };
         if columns <= narrowest || flops_for_each_column <= hidden {

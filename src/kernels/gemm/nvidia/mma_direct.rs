@@ -134,6 +134,7 @@ impl Spec {
             .flag("JOINS", self.joins)
             .define("INPUT_TYPE", format_args!("\"{input}\""))
             .define("INPUT_REGISTER", format_args!("\"+{register}\""))
+            .piece(pieces::NVIDIA_PARTIAL_SUMS)
             .piece(pieces::NVIDIA_MMA_DIRECT);
         source
     }

@@ -13,7 +13,6 @@ mod matrix_units;
 mod mixed;
 mod precision;
 mod solvers;
-mod triangle_levels;
 
 use std::sync::LazyLock;
 

@@ -4,7 +4,6 @@
 //! operand halve it until the blocks on its diagonal are small, and every other block is a product.
 
 mod half_matrix;
-mod levels;
 mod program;
 mod symmetric;
 mod triangle;

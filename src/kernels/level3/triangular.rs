@@ -30,9 +30,6 @@ impl Planner<'_> {
         if a.order() <= kernel.order() {
             return self.push(kernel.launch(self.device, problem));
         }
-        if action == Action::Multiply && self.multiply_by_levels(problem, kernel) {
-            return;
-        }
         let middle = a.middle(kernel.order());
         let ((diagonal, between), b) = (a.split(middle), b.split_rows(middle));
         let half = |half: usize, alpha| TriangleProblem {

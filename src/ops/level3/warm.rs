@@ -47,8 +47,6 @@ impl Context {
             self.trmm(Side::Left, one, a.triangular(Triangle::Lower)?, &mut c)?;
             self.syrk(one, a, one, c.hermitian(Triangle::Lower)?)?;
         }
-        // A GPU copies the B of a large trmm.
-        self.copy(&a, &mut c)?;
         self.warm_dense_solves::<T::Scalar>()?;
         let mut call = Call::new(self);
         let number = call.operand("c", c.view().block(..1, ..1)?)?;

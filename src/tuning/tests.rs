@@ -68,6 +68,23 @@ fn a_new_family_goes_in_the_extra_file_and_leaves_the_first_release_its_record()
 }
 
 #[test]
+fn so_do_the_new_forms_of_the_first_releases_families() {
+    const MMA: &str = "'mma', tile_m = 64, tile_n = 64, warp_m = 32, warp_n = 32, stages = 4";
+    let wgmma = |n| format!("'wgmma', tile_m = 128, tile_n = {n}, stages = 4, persistent = true");
+    for (name, family, suits) in [
+        ("f64", MMA.into(), true),
+        ("tf32", MMA.into(), true),
+        ("f32", MMA.into(), false),
+        ("f16", wgmma(256), true),
+        ("f16", wgmma(192), false),
+    ] {
+        let text = file_text([product(64, &family).replace("f32", name)]);
+        let records = parse(text.as_bytes(), &Device::simulated_hopper()).unwrap().unwrap();
+        assert_eq!(records[0].suits_first_release(), suits, "{name} {family}");
+    }
+}
+
+#[test]
 fn deleting_the_tuning_file_forgets_the_extra_records_too() {
     let files = Files::new();
     files.tune(64, Some(DIRECT));

@@ -18,7 +18,8 @@ use crate::terminal;
 #[derive(clap::Args)]
 pub struct Options {
     /// Routines such as gemm, dgemv, axpy or trsm, or the groups level1, level2, level3, extras,
-    /// solvers, spectra, fused (products with a bias or an activation) and all [default: gemm]
+    /// solvers, spectra, fused (products with a bias, an activation, mixed types or int8) and all
+    /// [default: gemm]
     #[arg(value_delimiter = ',', value_name = "ROUTINE")]
     routines: Vec<String>,
 

@@ -125,7 +125,7 @@ fn check_every_family(arithmetic: Arithmetic, transposed: [bool; 2]) {
     // A lowered precision differs only in the families that it adds; the plain one always runs.
     let is_new = |family: &Family| {
         arithmetic == Arithmetic::ieee(arithmetic.element)
-            || family.is_vendor_specific() && !matches!(family, Family::MmaDirect(_))
+            || family.follows_precision()
             || !ieee.contains(family)
             || *family == Family::PLAIN
     };

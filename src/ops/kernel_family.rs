@@ -55,9 +55,7 @@ impl Context {
         for Arithmetic { element, precision } in Arithmetic::all_on(self.device()) {
             let mut families = self.selector().families(Arithmetic { element, precision });
             if precision != Precision::Ieee {
-                // Only matrix units make use of a lowered precision, and `mma_direct` does not.
-                families
-                    .retain(|it| it.is_vendor_specific() && !matches!(it, Family::MmaDirect(_)));
+                families.retain(Family::follows_precision);
             }
             families.sort_by_cached_key(Family::to_string);
             found.extend(families.into_iter().map(|family| {

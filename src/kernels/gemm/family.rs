@@ -99,6 +99,11 @@ impl Family {
             || self.instructions().is_some()
     }
 
+    /// Whether it runs on matrix units in whatever precision a product permits.
+    pub fn follows_precision(&self) -> bool {
+        self.is_vendor_specific() && !matches!(self, Self::MmaDirect(_))
+    }
+
     fn instructions(&self) -> Option<MatrixInstructions> {
         match self {
             Self::Xmx(_) => Some(MatrixInstructions::Xmx),

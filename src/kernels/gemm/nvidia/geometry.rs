@@ -51,10 +51,7 @@ impl Geometry {
             "tile_n is too wide for the work-group",
         )?;
         let bytes = self.local_bytes(arithmetic.element);
-        demand(
-            bytes <= kib << 10,
-            format_args!("it needs {bytes} bytes of local memory; the device has {kib} KiB"),
-        )
+        demand_room(bytes, kib)
     }
 }
 
@@ -73,4 +70,12 @@ pub fn local_kib(device: &Device, arithmetic: Arithmetic) -> Result<usize, Strin
     let demanding = is_double || arithmetic.precision == Precision::Split;
     demand(!demanding || is_data_centre, "this device's matrix units are too slow for that type")?;
     Ok(kib)
+}
+
+/// `kib` is what [`local_kib`] gave.
+pub fn demand_room(bytes: usize, kib: usize) -> Result<(), String> {
+    demand(
+        bytes <= kib << 10,
+        format_args!("it needs {bytes} bytes of local memory; the device has {kib} KiB"),
+    )
 }

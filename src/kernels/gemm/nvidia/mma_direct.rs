@@ -2,12 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::geometry::local_kib;
-use super::variant::{Operands, Variant};
+use super::geometry::{demand_room, local_kib};
+use super::variant::Variant;
 use crate::capabilities::Device;
 use crate::element::ElementType;
 use crate::kernels::gemm::arithmetic::Arithmetic;
-use crate::kernels::gemm::epilogue::Epilogue;
 use crate::kernels::gemm::main_loop::{Job, MainLoop, demand, demand_power_of_two};
 use crate::kernels::gemm::vendor::{Sample, VendorKernel};
 use crate::kernels::{Launch, Planner, Source, pieces};
@@ -47,18 +46,11 @@ impl Parameters {
         let mut strides = [problem.a, problem.b]
             .into_iter()
             .flat_map(|it| [1, 2].map(|axis| it.layout.strides[axis]));
-        if problem.is_mixed() || strides.any(|stride| i32::try_from(stride).is_err()) {
+        if strides.any(|stride| i32::try_from(stride).is_err()) {
             return None;
         }
         // The strides are arguments, so one program serves every layout.
-        let variant = Variant {
-            epilogue: Epilogue::of(problem),
-            precision: Precision::Ieee,
-            operands: Operands::of(Arithmetic::ieee(problem.input)).ok()?,
-            k_major: [true; 2],
-            ragged: true,
-            wide_double_mma: job.device.compute_capability >= Some((9, 0)),
-        };
+        let variant = Variant::of(job, Precision::Ieee, [true; 2], true)?;
         let tiles = job.tiles(self.tile_m, self.tile_n)?;
         let spec = Spec { parameters: *self, variant, joins: parts.is_some() };
         let Some(parts) = parts else { return Some(job.launch(spec, tiles, self.work_items())) };
@@ -91,10 +83,7 @@ impl MainLoop for Parameters {
             "tile_n is too wide for the work-group",
         )?;
         let bytes = self.slices * self.tile_m * (self.tile_n + 8) * sum_bytes;
-        demand(
-            bytes <= kib << 10,
-            format_args!("it needs {bytes} bytes of local memory; the device has {kib} KiB"),
-        )
+        demand_room(bytes, kib)
     }
 
     fn tile(&self, _: &Device, _: ElementType) -> [usize; 2] {

@@ -40,21 +40,11 @@ impl Unit {
 
     fn launch(self, job: &Job<'_>) -> Option<Launch> {
         let (problem, geometry) = (job.problem, self.geometry());
-        if problem.is_mixed() {
-            return None;
-        }
         let factors = problem.factors();
         let aligned = factors.map(|factor| aligned_axis(problem, &factor, geometry.persistent));
         let ragged = aligned.contains(&None) && geometry.takes_ragged(problem);
         let [a, b] = if ragged { factors.map(|factor| dense_axis(&factor)) } else { aligned };
-        let variant = Variant {
-            epilogue: Epilogue::of(problem),
-            precision: problem.precision,
-            operands: Operands::of(Arithmetic::of(problem)).ok()?,
-            k_major: [a?, b?],
-            ragged,
-            wide_double_mma: job.device.compute_capability >= Some((9, 0)),
-        };
+        let variant = Variant::of(job, problem.precision, [a?, b?], ragged)?;
         self.launch_as(variant, job, |launch| launch)
     }
 

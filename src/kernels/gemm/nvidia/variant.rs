@@ -3,6 +3,7 @@
 use crate::element::ElementType;
 use crate::kernels::gemm::arithmetic::Arithmetic;
 use crate::kernels::gemm::epilogue::Epilogue;
+use crate::kernels::gemm::main_loop::Job;
 use crate::kernels::{Source, pieces};
 use crate::problem::Precision;
 
@@ -58,6 +59,27 @@ impl Operands {
 }
 
 impl Variant {
+    /// For a product of floating-point numbers in `precision`, if the units take its types.
+    pub fn of(
+        job: &Job<'_>,
+        precision: Precision,
+        k_major: [bool; 2],
+        ragged: bool,
+    ) -> Option<Self> {
+        let problem = job.problem;
+        if problem.is_mixed() {
+            return None;
+        }
+        Some(Self {
+            epilogue: Epilogue::of(problem),
+            precision,
+            operands: Operands::of(Arithmetic { element: problem.input, precision }).ok()?,
+            k_major,
+            ragged,
+            wide_double_mma: job.device.compute_capability >= Some((9, 0)),
+        })
+    }
+
     /// Starts a program with its types, its tile, the order of the tiles and `cl/nvidia/stash.cl`.
     pub fn source(&self, family: &str, [tile_m, tile_n]: [usize; 2], work_items: usize) -> Source {
         let (element, is_int8) = (self.epilogue.input, self.operands == Operands::I8);

@@ -35,12 +35,39 @@ INLINE void store_repacked(global input_t* row, long column, Number x) {
 #endif
 }
 
+#if IN_PAIRS
+// Rows of a 16-bit type that have no gaps are copied as they are, and written two elements at a time.
+// `extent` is the rows, the columns and the columns to write, all counted from the tile's corner.
+INLINE void copy_pairs(const global ushort* from, long from_stride, global ushort* to, long to_stride, int3 extent) {
+    const int step = 2 * WORK_ITEMS / SIDE;
+    int row = get_local_id(0) / (SIDE / 2), column = get_local_id(0) % (SIDE / 2) * 2;
+    from += row * from_stride + column;
+    to += row * to_stride + column;
+    ushort2 held[PASSES / 2];
+    UNROLL for (int pass = 0; pass < PASSES / 2; pass++, from += step * from_stride) {
+        int left = row + pass * step < extent.x ? extent.y - column : 0;
+        held[pass] = (ushort2)(left > 0 ? from[0] : 0, left > 1 ? from[1] : 0);
+    }
+    UNROLL for (int pass = 0; pass < PASSES / 2; pass++, to += step * to_stride) {
+        if (row + pass * step < extent.x && column < extent.z) *(global ushort2*)to = held[pass];
+    }
+}
+#endif
+
 KERNEL(WORK_ITEMS) ENTRY(const global input_t* restrict from, Layout from_layout,
                          global input_t* restrict to, Layout to_layout, int4 size, int along_rows) {
     local Number tile[SIDE][SIDE + 1];
     uint across = (size.s3 + SIDE - 1) / SIDE, down = (size.s1 + SIDE - 1) / SIDE, group = get_group_id(0);
     int first_column = group % across * SIDE, first_row = group / across % down * SIDE;
     int matrix = group / across / down;
+#if IN_PAIRS
+    if (COLUMN_STRIDE(from_layout) == 1) {
+        copy_pairs((const global ushort*)from + position(from_layout, matrix, first_row, first_column), ROW_STRIDE(from_layout),
+                   (global ushort*)to + position(to_layout, matrix, first_row, first_column), ROW_STRIDE(to_layout),
+                   size.s123 - (int3)(first_row, first_column, first_column));
+        return;
+    }
+#endif
     int fast = get_local_id(0) % SIDE, slow = get_local_id(0) / SIDE;
 
     int row = along_rows ? slow : fast, column = along_rows ? fast : slow;

@@ -30,6 +30,7 @@ impl Spec {
             .storage("input", self.element)
             .flag("ROUND_TO_TF32", self.repack != Repack::Align)
             .flag("SPLIT", self.repack == Repack::Split)
+            .flag("IN_PAIRS", self.element.size() == 2 && self.side == 64)
             .define("SIDE", self.side)
             .define("WORK_ITEMS", self.work_items)
             .piece(pieces::GEMM_REPACK);

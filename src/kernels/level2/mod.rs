@@ -17,7 +17,7 @@ use super::{KernelSpec, Source, pieces};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Spec {
-    Tiles(Shape),
+    Tiles { shape: Shape, step: usize },
     Collect(Shape),
     Substitute(Shape),
     SolveStep(Shape),
@@ -34,7 +34,7 @@ impl From<Spec> for KernelSpec {
 impl Spec {
     pub fn generate(&self) -> Source {
         match *self {
-            Self::Tiles(shape) => product::tiles_source(shape),
+            Self::Tiles { shape, step } => product::tiles_source(shape, step),
             Self::Collect(shape) => product::collect_source(shape),
             Self::Substitute(shape) => triangular::source(shape),
             Self::SolveStep(shape) => dense_solve::step_source(shape),

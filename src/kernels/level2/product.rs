@@ -3,6 +3,7 @@
 use num_complex::Complex64;
 
 use super::{Spec, StoredMatrix, source_with_stored_matrix};
+use crate::capabilities::Device;
 use crate::element::ElementType;
 use crate::kernels::level1::{Shape, flags};
 use crate::kernels::{Launch, Planner, Source, pieces};
@@ -52,12 +53,19 @@ impl Tiling {
 }
 
 /// The lines that are read side by side.
-fn step(shape: Shape) -> usize {
+fn step(device: &Device, shape: Shape) -> usize {
     if shape.is_serial() {
         return 4;
     }
-    // Each line has a row of sums in local memory.
-    (64 / shape.input.size()).min(8).min(shape.work_items)
+    // Each line has a row of sums in local memory. NVIDIA's work-items have the registers for more
+    // of f64, which gains from the loads in flight.
+    let is_roomy = device.compute_capability.is_some() && shape.input == ElementType::F64;
+    let lines = if is_roomy { 16 } else { (64 / shape.input.size()).min(8) };
+    lines.min(shape.work_items)
+}
+
+fn tiles_spec(device: &Device, shape: Shape) -> Spec {
+    Spec::Tiles { shape, step: step(device, shape) }
 }
 
 fn source_with_panels(shape: Shape, family: &str) -> Source {
@@ -66,9 +74,9 @@ fn source_with_panels(shape: Shape, family: &str) -> Source {
     source
 }
 
-pub(super) fn tiles_source(shape: Shape) -> Source {
+pub(super) fn tiles_source(shape: Shape, step: usize) -> Source {
     let mut source = source_with_panels(shape, "matvec_tiles");
-    source.define("STEP", step(shape)).piece(pieces::LEVEL2_TILES);
+    source.define("STEP", step).piece(pieces::LEVEL2_TILES);
     source
 }
 
@@ -161,7 +169,7 @@ impl Planner<'_> {
             let product = &MatrixVector { x, ..*product };
             let [.., panels, tiles] = tiling.counts;
             let groups = shape.groups(panels * tiles);
-            let launch = Launch::new(Spec::Tiles(shape), groups, shape.work_items);
+            let launch = Launch::new(tiles_spec(planner.device, shape), groups, shape.work_items);
             let wide = product.a.is_wide(planner, shape);
             planner.push(product.launch(launch, wide, Some(tiling)).writing(Slot::Scratch));
             planner.collect(product, Some(tiling));
@@ -170,7 +178,7 @@ impl Planner<'_> {
     }
 
     fn tiles_shape(&self, element: ElementType) -> Shape {
-        self.shape(Spec::Tiles, [element; 2], 128)
+        self.shape(|shape| tiles_spec(self.device, shape), [element; 2], 128)
     }
 
     /// Adds a launch of the first stage that has no tiles, so that it is compiled even while
@@ -178,17 +186,17 @@ impl Planner<'_> {
     pub fn idle_tiles(&mut self, product: &MatrixVector) {
         let shape = self.tiles_shape(product.element);
         let none = Tiling::none(product.x, 0);
-        let launch = Launch::new(Spec::Tiles(shape), 1, shape.work_items);
+        let launch = Launch::new(tiles_spec(self.device, shape), 1, shape.work_items);
         self.push(product.launch(launch, false, Some(none)));
     }
 
     fn tiling(&mut self, shape: Shape, product: &MatrixVector) -> Option<Tiling> {
         let (lines, [along, across]) = (product.lines(), product.directions());
-        let units = self.device.compute_units.max(1);
+        let (units, step) = (self.device.compute_units.max(1), step(self.device, shape));
         let span = |height: usize| lines.columns.min(height + lines.diagonals() + ORIGIN_STEP);
         let (height, width) = if shape.is_serial() {
             // Few panels keep the second stage short, and long tiles suit the prefetcher.
-            let height = lines.count.div_ceil(4 * units).max(32).next_multiple_of(step(shape));
+            let height = lines.count.div_ceil(4 * units).max(32).next_multiple_of(step);
             let tiles = (2 * units).div_ceil(lines.count.div_ceil(height));
             (height, span(height).div_ceil(tiles).max(1024).next_multiple_of(ORIGIN_STEP))
         } else {
@@ -197,7 +205,7 @@ impl Planner<'_> {
             let per_line = span(0).div_ceil(width);
             let tallest = if lines.diagonals() < lines.columns / 2 { 64 } else { 512 };
             let height = (lines.count.saturating_mul(per_line) / (64 * units)).clamp(32, tallest);
-            (height.next_multiple_of(step(shape)), width)
+            (height.next_multiple_of(step), width)
         };
         let (panels, tiles) = (lines.count.div_ceil(height), span(height).div_ceil(width));
         // The odd multiple keeps the rows of scratch out of each other's cache sets.
@@ -218,7 +226,7 @@ impl Planner<'_> {
     fn collect(&mut self, product: &MatrixVector, tiling: Option<Tiling>) {
         let shape = self.shape(Spec::Collect, [product.element; 2], 256);
         let outputs = product.y.layout.len();
-        let team = if tiling.is_some() { 8 } else { (product.longest_sum() / 4).clamp(1, 32) };
+        let team = if tiling.is_some() { 16 } else { (product.longest_sum() / 4).clamp(1, 32) };
         let team = team.next_power_of_two().min(shape.work_items);
         let task = if shape.is_serial() { 512 } else { shape.work_items / team };
         let groups = shape.groups(outputs.div_ceil(task));

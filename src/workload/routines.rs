@@ -111,8 +111,14 @@ impl Routine {
         };
         let Some(routine) = all().find(|routine| routine.name == wanted) else {
             let names: Vec<_> = all().map(|routine| routine.name).collect();
-            let reason =
-                format!("no routine is called {wanted:?}; use gemm, gemv, {}", names.join(", "));
+            let fault = match wanted {
+                "eigh" | "eigvalsh" | "svd" | "pinv" | "least_squares_svd" => {
+                    format!("{wanted} has no one plan, since it reads results on the way")
+                }
+                _ => format!("no routine is called {wanted:?}"),
+            };
+            let products = "gemm, gemv, gemm_i8, gemm_mixed, gemv_mixed";
+            let reason = format!("{fault}; use {products}, {}", names.join(", "));
             return Err(Error::invalid("name", reason));
         };
         let exists = match (routine.kind, routine.name) {

@@ -59,4 +59,5 @@ fn the_benchmark_checks_each_solver() {
 fn explain_shows_a_solvers_launches() {
     let plan = succeeds(&mut kilnblas("explain --op lu 2000"));
     assert!(["lu_", "_rows", "gemm"].iter().all(|name| plan.contains(name)), "{plan}");
+    fails(&mut kilnblas("explain --op eigh 64"), &["eigh has no one plan", "gemm_i8"]);
 }

@@ -39,6 +39,8 @@ use types::{Held, Numeric, Value};
 ///
 /// - `T` is `f32`, `f64`, [`Complex32`], [`Complex64`], `i32` or `bool`. Arrays of half types are
 ///   read and written as `f32`; [`cast`](Self::cast) mixes the other types.
+/// - Generic code needs only `T:` [`BlasElement`](crate::BlasElement), or
+///   [`RealElement`](crate::RealElement) to compare. The private bounds below follow from those.
 /// - Shapes broadcast as in NumPy.
 /// - Only the structure and the types decide the kernel, so a new scalar never compiles.
 /// - An expression has at most 4 axes and 256 operations. One kernel takes 12 arrays and indices,

@@ -56,8 +56,16 @@ KERNEL(WORK_ITEMS) ENTRY(PRODUCT_PARAMETERS, int team) {
             sum = multiply_add_lanes(conjugate_lanes_if(flags & CONJUGATE_A, values[i]), FACTOR(i), sum);
         }
     }
-    _Pragma("unroll 4") for (; left > 0; left -= step, a += a_step, b += b_step) {
-        sum = multiply_add_lanes(conjugate_lanes_if(flags & CONJUGATE_A, load_lanes_a(a)), load_factor(b, ROW_STRIDE(b_layout), flags), sum);
+    // The last loads are in flight together too.
+    if (left > 0) {
+        Lanes values[LOADS_IN_FLIGHT - 1], factors[LOADS_IN_FLIGHT - 1];
+        UNROLL for (int i = 0; i < LOADS_IN_FLIGHT - 1; i++) {
+            values[i] = left > i * step ? load_lanes_a(a + i * a_step) : (Lanes)(0);
+            factors[i] = left > i * step ? load_factor(b + i * b_step, ROW_STRIDE(b_layout), flags) : (Lanes)(0);
+        }
+        UNROLL for (int i = 0; i < LOADS_IN_FLIGHT - 1; i++) {
+            sum = multiply_add_lanes(conjugate_lanes_if(flags & CONJUGATE_A, values[i]), factors[i], sum);
+        }
     }
 
     shares[item] = sum;

@@ -2,7 +2,7 @@
 
 // The order goes down this many tiles before moving right, so that those that run together
 // share their rows of A and columns of B in the device's cache.
-#define TILES_DOWN 16u
+#define TILES_DOWN 12u
 
 typedef struct {
     int output_matrix, matrix, row, column, first_k, depth;

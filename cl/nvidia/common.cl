@@ -29,9 +29,15 @@ INLINE void copy_async(uint to, const global Input_a* from, int bytes) {
     __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"((ulong)from), "r"(bytes) : "memory");
 }
 
-INLINE void copy_whole_async(uint to, const global Input_a* from) {
-    __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to), "l"((ulong)from) : "memory");
+// Reads all 16 if they are wanted, and otherwise leaves what the stage held.
+INLINE void copy_whole_async(uint to, const global Input_a* from, int is_wanted) {
+    __asm__ volatile("{\n.reg .pred p;\nsetp.ne.s32 p, %2, 0;\n@p cp.async.cg.shared.global [%0], [%1], 16;\n}"
+                     ::"r"(to), "l"((ulong)from), "r"(is_wanted) : "memory");
 }
+
+// Whether a tile that lacks some lines is still copied in whole chunks. That takes registers, which
+// the other kernels are short of.
+#define SKIPS_LINES (!IN_DOUBLE && !RAGGED)
 
 #if RAGGED && !SHIFTS
 // The same for one element, which needs no more than its own alignment.

@@ -1,5 +1,6 @@
 // Copies EXTENT x TILE_K tiles of one factor (A, or B transposed) into a stage, with zeros past
-// its edges. Appended once for each factor, with NAME adding its suffix.
+// the end of k. Lines past the last one hold anything, since their results are never stored. Appended
+// once for each factor, with NAME adding its suffix.
 //
 // If K_MAJOR, the factor's dense axis is k and row r of the stage is line r. Otherwise row
 // s * TILE_K + k holds that k of the s-th span of TILE_K lines. Eight work-items copy a row, whose
@@ -53,6 +54,16 @@ INLINE void NAME(load_ahead)(NAME(Loader)* loader) {
         loader->held[row / ROWS_PER_PASS] = load_blocks((ulong)NAME(source)(loader, row) - offset, count > 0, offset + 2 * count > 16);
     }
 }
+
+// One tile's loads are too few to keep the memory busy, so a later one is brought into the cache. The
+// eight work-items of a row take a pass each.
+INLINE void NAME(prefetch)(const NAME(Loader)* loader) {
+    const int ahead = 3 * TILE_K;
+    int row = get_local_id(0) % 8 * ROWS_PER_PASS;
+    if (row >= EXTENT || loader->lines <= LINE_OF(row) || loader->depth - K_OF(row) <= ahead) return;
+    const global NAME(Input)* later = NAME(source)(loader, row) + (K_MAJOR ? ahead : ahead * loader->stride);
+    __asm__ volatile("prefetch.global.L2 [%0];" ::"l"((ulong)later));
+}
 #endif
 
 // `from` is the tile's first element, and `lines` and `depth` count from there on.
@@ -71,10 +82,13 @@ INLINE NAME(Loader) NAME(start)(const global NAME(Input)* from, long line_stride
     return loader;
 }
 
-// Starts one pass over the next tile, from `row` on. `is_whole` promises that none of it is past an edge.
+// Starts one pass over the next tile, from `row` on. `is_whole` promises that none of it is past an edge,
+// or with SKIPS_LINES past the end of k.
 INLINE void NAME(copy)(NAME(Loader)* loader, uint stage, int row, bool is_whole) {
     uint rows = stage + row * 128;
+    bool has_line = loader->lines > LINE_OF(row);
 #if SHIFTS
+    if (!is_whole && !has_line) return;
     int count = is_whole || !K_MAJOR ? CHUNK : loader->depth;
     store_chunk(rows + loader->to, loader->held[row / ROWS_PER_PASS], (ulong)loader->from % 16, count);
 #elif BY_ELEMENTS
@@ -84,7 +98,8 @@ INLINE void NAME(copy)(NAME(Loader)* loader, uint stage, int row, bool is_whole)
     }
 #else
     if (is_whole) {
-        copy_whole_async(rows + loader->to, NAME(source)(loader, row));
+        // An aligned chunk that has a wanted element lies within its buffer's allocation.
+        copy_whole_async(rows + loader->to, NAME(source)(loader, row), !SKIPS_LINES || has_line);
     } else {
         copy_async(rows + loader->to, NAME(source)(loader, row), clamp(NAME(left)(loader, row), 0, CHUNK) * INPUT_BYTES);
     }
@@ -95,6 +110,7 @@ INLINE void NAME(advance)(NAME(Loader)* loader) {
     loader->from += K_MAJOR ? TILE_K : TILE_K * loader->stride;
     loader->depth -= TILE_K;
 #if SHIFTS
+    NAME(prefetch)(loader);
     NAME(load_ahead)(loader);
 #endif
 }

@@ -3,10 +3,10 @@
 // A work-group computes a TILE_M x TILE_N tile, and each of its warps WARP_M x WARP_N of that.
 // Copies run STAGES - 1 stages ahead of the arithmetic.
 
-KERNEL(WORK_ITEMS) ENTRY(PRODUCT_PARAMETERS) {
+KERNEL(WORK_ITEMS) ENTRY(PRODUCT_PARAMETERS JOIN_PARAMETERS) {
     local uint4 memory[LOCAL_BYTES / 16] __attribute__((aligned(128)));
     Tile tile = tile_numbered(get_group_id(0), size, splits, split_depth);
-    Output out = OUTPUT_OF_MATRIX(tile.output_matrix);
+    Output out = OUTPUT_OF_MATRIX(IS_JOINING ? tile.matrix : tile.output_matrix);
     if (!touches_band(&out, tile.row, tile.column, TILE_M, TILE_N)) return;
 
     Pipeline pipeline = start_pipeline((uint)(size_t)memory, tile, size, a, a_layout, b, b_layout);
@@ -20,5 +20,6 @@ KERNEL(WORK_ITEMS) ENTRY(PRODUCT_PARAMETERS) {
 
     barrier(CLK_LOCAL_MEM_FENCE);
     stash_blocks((local Sum*)memory, row, column, sums);
+    JOIN_OR_RETURN((local Stash*)memory);
     store_stashed_tile(&out, tile, (const local Sum*)memory);
 }

@@ -46,16 +46,47 @@ INLINE void multiply_run(Running sums[BLOCKS_M][BLOCKS_N][4], const global Input
     }
 }
 
+#if CHUNKS
+// Here k is dense and aligned in both factors, and a work-item loads its share of a run as CHUNKS of 16 bytes.
+#define CHUNK (16 / INPUT_BYTES)
+
+INLINE Fragment fragment_in(const uint4* chunks, int step) {
+#if !IN_DOUBLE
+    return step % 2 ? chunks[step / 2].hi : chunks[step / 2].lo;
+#elif INPUT_BYTES == 4
+    return convert_double2(as_float2(step % 2 ? chunks[step / 2].hi : chunks[step / 2].lo));
+#else
+    return as_double2(chunks[step]);
+#endif
+}
+
+// `shift` leads from this work-item's first single element to its first chunk.
+INLINE void multiply_chunks(Running sums[BLOCKS_M][BLOCKS_N][4], const global Input_a* lines[LINES], int shift) {
+    uint4 held[LINES][CHUNKS];
+    UNROLL for (int at = 0; at < CHUNKS; at++) EACH_LINE {
+        uint x, y, z, w;
+        __asm__ volatile("ld.global.v4.b32 {%0, %1, %2, %3}, [%4];"
+                         : "=r"(x), "=r"(y), "=r"(z), "=r"(w) : "l"((ulong)(lines[line] + shift + 4 * CHUNK * at)));
+        held[line][at] = (uint4)(x, y, z, w);
+    }
+    __asm__ volatile("bar.warp.sync 0xffffffff;" ::: "memory");
+    UNROLL for (int step = 0; step < STEPS; step++) EACH_BLOCK {
+        multiply_add_reals(sums[i][j], fragment_in(held[2 * i], step), fragment_in(held[2 * i + 1], step),
+                           fragment_in(held[LINES_A + j], step));
+    }
+}
+#endif
+
 KERNEL(WORK_ITEMS) ENTRY(PRODUCT_PARAMETERS JOIN_PARAMETERS) {
     local Stash stashed[SLICES] __attribute__((aligned(16)));
     Tile tile = tile_numbered(get_group_id(0), size, splits, split_depth);
-    Output out = OUTPUT_OF_MATRIX(JOINS ? tile.matrix : tile.output_matrix);
+    Output out = OUTPUT_OF_MATRIX(IS_JOINING ? tile.matrix : tile.output_matrix);
     if (!touches_band(&out, tile.row, tile.column, TILE_M, TILE_N)) return;
 
     uint item = get_local_id(0), warp = item / 32 % WARPS_IN_SLICE, slice = item / 32 / WARPS_IN_SLICE;
     int row = warp / WARPS_ACROSS * WARP_M, column = warp % WARPS_ACROSS * WARP_N;
     int own_line = item % 32 / 4, own_k = item % 4, k = tile.first_k + slice * RUN_K + own_k;
-    int2 strides = (int2)(COLUMN_STRIDE(a_layout), ROW_STRIDE(b_layout));
+    int2 strides = CHUNKS ? (int2)(1) : (int2)(COLUMN_STRIDE(a_layout), ROW_STRIDE(b_layout));
     a += position(a_layout, tile.matrix, 0, k);
     b += position(b_layout, tile.matrix, k, 0);
     // Lines past a factor's edge repeat its last one; their results are never stored.
@@ -71,16 +102,17 @@ KERNEL(WORK_ITEMS) ENTRY(PRODUCT_PARAMETERS JOIN_PARAMETERS) {
     bool is_inside = tile.row + row < size.s1 && tile.column + column < size.s2;
     int left = is_inside ? tile.depth - slice * RUN_K : 0;
     ROLLED for (; left >= RUN_K; left -= SLICES * RUN_K) {
+#if CHUNKS
+        multiply_chunks(sums, lines, own_k * (CHUNK - 1));
+#else
         multiply_run(sums, lines, strides, left, true);
+#endif
         EACH_LINE lines[line] += (long)(SLICES * RUN_K) * (line < LINES_A ? strides.x : strides.y);
     }
     if (left > 0) multiply_run(sums, lines, strides, left - own_k, false);
 
     stash_blocks(stashed[slice], row, column, sums);
     add_slices(stashed);
-#if JOINS
-    local int is_last;
-    if (!join_parts(stashed, &is_last, tile, (uint)size.s0, splits, parts + parts_offset, tickets + first_ticket)) return;
-#endif
+    JOIN_OR_RETURN(stashed);
     store_stashed_tile(&out, tile, stashed[0]);
 }

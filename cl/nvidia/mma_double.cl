@@ -24,7 +24,7 @@ INLINE double2 negated_if(bool wanted, double2 x) { return as_double2(as_ulong2(
 #endif
 
 // A slice is one row of a warp's blocks over 8 of k.
-#define SLICES (TILE_K / 8 * BLOCKS_M)
+#define STAGE_SLICES (TILE_K / 8 * BLOCKS_M)
 
 typedef struct {
     Fragment top, bottom, b[BLOCKS_N];
@@ -66,13 +66,13 @@ INLINE void multiply_slice(Running sums[BLOCKS_N][4], const Slice* slice, int fl
 // a branch would keep the compiler from mixing copies and products.
 INLINE void multiply_stage(Running sums[BLOCKS_M][BLOCKS_N][4], Pipeline* pipeline, const local uchar* ring,
                            Places* first, Slice* slice, int flags, Filling filling) {
-    UNROLL for (int index = 0; index < SLICES - 1; index++) {
+    UNROLL for (int index = 0; index < STAGE_SLICES - 1; index++) {
         Slice next = load_slice(ring, *first, index + 1, slice);
         multiply_slice(sums[index % BLOCKS_M], slice, flags);
-        copy_share(pipeline, index, SLICES - 1, filling);
+        copy_share(pipeline, index, STAGE_SLICES - 1, filling);
         *slice = next;
     }
-    if (SLICES == 1) copy_share(pipeline, 0, 1, filling);
+    if (STAGE_SLICES == 1) copy_share(pipeline, 0, 1, filling);
     end_stage(pipeline);
     AWAIT_COPIES(STAGES - 2);
     barrier(CLK_LOCAL_MEM_FENCE);

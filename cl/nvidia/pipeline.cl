@@ -33,7 +33,7 @@ typedef enum { WHOLE, CLIPPED, EMPTY } Filling;
 
 // It is empty once more than `overrun` of zeros would lie past the end of k.
 INLINE Filling next_filling(const Pipeline* pipeline, int overrun) {
-    if (pipeline->has_all_lines && pipeline->depth >= TILE_K) return WHOLE;
+    if ((SKIPS_LINES || pipeline->has_all_lines) && pipeline->depth >= TILE_K) return WHOLE;
     return pipeline->depth > -overrun ? CLIPPED : EMPTY;
 }
 

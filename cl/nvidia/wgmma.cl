@@ -3,10 +3,10 @@
 // All work-items both copy and multiply. One stage's instructions are still running when the next
 // stage's are issued, so copies run STAGES - 2 stages ahead.
 
-KERNEL(WORK_ITEMS) ENTRY(PRODUCT_PARAMETERS) {
+KERNEL(WORK_ITEMS) ENTRY(PRODUCT_PARAMETERS JOIN_PARAMETERS) {
     local uint4 memory[LOCAL_BYTES / 16];
     Tile tile = tile_numbered(get_group_id(0), size, splits, split_depth);
-    Output out = OUTPUT_OF_MATRIX(tile.output_matrix);
+    Output out = OUTPUT_OF_MATRIX(IS_JOINING ? tile.matrix : tile.output_matrix);
     if (!touches_band(&out, tile.row, tile.column, TILE_M, TILE_N)) return;
 
     Pipeline pipeline = start_pipeline(ring_in(memory), tile, size, a, a_layout, b, b_layout);
@@ -35,5 +35,6 @@ KERNEL(WORK_ITEMS) ENTRY(PRODUCT_PARAMETERS) {
     int row = get_local_id(0) / 32 * 16;
 #define STASH(j) stash_block((local Sum*)memory, row, 8 * j, sums[4 * j], sums[4 * j + 1], sums[4 * j + 2], sums[4 * j + 3]);
     FOR_EACH_BLOCK(STASH)
+    JOIN_OR_RETURN((local Stash*)memory);
     store_stashed_tile(&out, tile, (const local Sum*)memory);
 }

@@ -36,17 +36,20 @@ KERNEL(WORK_ITEMS + 32) ENTRY(PRODUCT_PARAMETERS, global uchar* maps, uint tiles
         start_barrier(FREE(item), WARPS);
         HOPPER("fence.proxy.async.shared::cta;");
     }
+    // Publishing waits for memory, so two warps do it side by side. The slabs are not in use yet.
+    ulong a_map = (ulong)(maps + 128 + get_group_id(0) * 256), b_map = a_map + 128;
+    long matrices = (uint)size.s0 / splits;
+    if (item / 32 == 1) {
+        publish_map(a_map, (local uint*)slabs, a + a_layout.s0, IS_K_MAJOR_a, TILE_M, size.s1, size.s3, matrices,
+                    ROW_STRIDE(a_layout), COLUMN_STRIDE(a_layout), BATCH_STRIDE(a_layout));
+    } else if (item / 32 == 2) {
+        publish_map(b_map, (local uint*)slabs + 32, b + b_layout.s0, IS_K_MAJOR_b, TILE_N, size.s2, size.s3, matrices,
+                    COLUMN_STRIDE(b_layout), ROW_STRIDE(b_layout), BATCH_STRIDE(b_layout));
+    }
     barrier(CLK_LOCAL_MEM_FENCE);
     Turn turn = {0, 0};
 
     if (item >= WORK_ITEMS) {
-        ulong a_map = (ulong)(maps + 128 + get_group_id(0) * 256), b_map = a_map + 128;
-        long matrices = (uint)size.s0 / splits;
-        // No slab is in use until the first tile is complete.
-        publish_map(a_map, (local uint*)slabs, a + a_layout.s0, IS_K_MAJOR_a, TILE_M, size.s1, size.s3, matrices,
-                    ROW_STRIDE(a_layout), COLUMN_STRIDE(a_layout), BATCH_STRIDE(a_layout));
-        publish_map(b_map, (local uint*)slabs + 32, b + b_layout.s0, IS_K_MAJOR_b, TILE_N, size.s2, size.s3, matrices,
-                    COLUMN_STRIDE(b_layout), ROW_STRIDE(b_layout), BATCH_STRIDE(b_layout));
         acquire_map(a_map);
         acquire_map(b_map);
         if (item != WORK_ITEMS) return;

@@ -6,7 +6,7 @@ use super::case::{Case, Data, Placement};
 use super::{CONTEXT, is_refused, is_simulated};
 use crate::capabilities::{Device, DeviceKind};
 use crate::kernels::gemm::{Arithmetic, Choice, Family};
-use crate::problem::{Activation, Triangle};
+use crate::problem::{Activation, GemmProblem, Triangle};
 use crate::select::Selector;
 use crate::tuning::Table;
 
@@ -139,10 +139,11 @@ fn check_epilogues(arithmetic: Arithmetic) {
         return;
     }
     let mut kinds = Vec::new();
+    let small = GemmProblem::dense(arithmetic.element, [1, 8, 8, 128], [false; 2]).unwrap();
     // The epilogue is shared, so the smallest parameter set stands for each way to reach it.
     for family in CONTEXT.selector().families(arithmetic).into_iter().rev() {
         let is_persistent = matches!(family, Family::Wgmma(it) if it.persistent);
-        let kind = (std::mem::discriminant(&family), family.joins(1), is_persistent);
+        let kind = (std::mem::discriminant(&family), family.joins(&small, 2), is_persistent);
         if kinds.contains(&kind) {
             continue;
         }
@@ -271,6 +272,18 @@ fn the_kernels_of_a_modest_gpu_in_f32() {
         placements: [Placement::Padded; 3],
         ..case
     });
+}
+
+#[test]
+fn a_gpu_repacks_rows_of_a_half_type_in_pairs() {
+    let device = Device { max_work_group: 256, local_memory: 32 << 10, ..modest_gpu() };
+    let arithmetic = arithmetic("f16");
+    let selector = Selector::with_table(&device, &Table::for_device(&device), false);
+    let choice = Choice { repack: true, ..selector.families(arithmetic)[0].into() };
+    for sizes in [[2, 67, 131, 65], [1, 3, 5, 1], [1, 64, 66, 130]] {
+        let case = Case { placements: [Placement::Unaligned; 3], ..Case::new(arithmetic, sizes) };
+        assert!(case.check_forced(&device, Some(choice)));
+    }
 }
 
 #[test]

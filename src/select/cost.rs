@@ -14,8 +14,12 @@ const LAUNCH_CYCLES: f64 = 5000.0;
 const QUEUEING_CYCLES: [f64; 2] = [11_000.0, 8000.0];
 /// What it takes a work-group to learn that it is the last of its tile, and the bytes of the
 /// others' sums that it then adds in a cycle.
-const JOINING: (f64, f64) = (3000.0, 24.0);
+const JOINING: (f64, f64) = (2800.0, 22.0);
+/// What a launch that repacks a factor adds, and the bytes that a multiprocessor moves in a cycle of it.
+const REPACKING: (f64, f64) = (3600.0, 15.0);
 const LONGEST_UNSLICED_K: usize = 1024;
+/// NVIDIA's staged kernels take so much of k at a time, padded if need be.
+const STAGE_BYTES: usize = 128;
 /// A GPU's memory bandwidth, for each multiprocessor.
 const BYTES_PER_CYCLE: f64 = 10.0;
 /// A portable family's speed when it loads one element at a time, relative to its best.
@@ -44,10 +48,11 @@ pub fn estimate(device: &Device, problem: &GemmProblem, candidate: &Candidate) -
             (if device.is_cpu() { busy } else { on_gpu() }, candidate.kernel.into())
         }
         // One warp's few loads at a time would read long lines from memory in small pieces.
-        Family::MmaDirect(it) if it.slices == 1 && problem.k() > LONGEST_UNSLICED_K => {
-            (f64::INFINITY, candidate.kernel.into())
-        }
-        _ => Tiling { device, problem, candidate, tiles, area }.fastest(),
+        Family::MmaDirect(it) if it.slices == 1 => match problem.k() > LONGEST_UNSLICED_K {
+            true => (f64::INFINITY, candidate.kernel.into()),
+            false => Tiling { device, problem, candidate, tiles, area }.fastest(1),
+        },
+        _ => Tiling { device, problem, candidate, tiles, area }.fastest(problem.k() / 64),
     }
 }
 
@@ -109,7 +114,7 @@ struct Tiling<'a> {
 }
 
 impl Tiling<'_> {
-    fn fastest(&self) -> (f64, Choice) {
+    fn fastest(&self, most_splits: usize) -> (f64, Choice) {
         let (family, problem) = (self.candidate.kernel, self.problem);
         let [needed, possible] = [false, true].map(|wanted| family.repacks(problem, wanted));
         let unaligned_speed = self.candidate.unaligned_speed.unwrap_or(UNALIGNED_SPEED);
@@ -118,12 +123,10 @@ impl Tiling<'_> {
         // trying, and fewer where one work-group has to add them up.
         let filling = [1, 2, 3, 4, 6, 8]
             .map(|each| each * self.device.multiprocessors() / self.working_tiles());
-        let few = [4, 8, 16]
+        let few = [2, 4, 8, 16]
             .into_iter()
-            .filter(|&splits| splits < filling[0] && family.joins(self.tiles));
-        let is_unsliced = matches!(family, Family::MmaDirect(it) if it.slices == 1);
-        let most = if is_unsliced { 1 } else { problem.k() / 64 };
-        let options = filling.into_iter().chain(few).map(|splits| splits.min(most));
+            .filter(|&splits| splits < filling[0] && family.joins(problem, splits));
+        let options = filling.into_iter().chain(few).map(|splits| splits.min(most_splits));
         let mut best = (f64::INFINITY, family.into());
         for (repack, copied) in [(false, needed), (true, possible)] {
             if repack && needed == possible || !repack && needed != possible && must_repack {
@@ -153,8 +156,9 @@ impl Tiling<'_> {
             problem.precision == Precision::Split && self.candidate.kernel.is_vendor_specific();
         let each = (2 + usize::from(doubles)) * problem.input.size();
         let factors = problem.factors().into_iter().zip(copied).filter(|(_, copied)| *copied);
+        let rate = REPACKING.1 * self.device.multiprocessors() as f64;
         let times = factors
-            .map(|(factor, _)| moving(self.device, factor.layout.len() as f64 * each as f64));
+            .map(|(factor, _)| REPACKING.0 + factor.layout.len() as f64 * each as f64 / rate);
         (times.clone().sum(), times.count())
     }
 
@@ -166,20 +170,29 @@ impl Tiling<'_> {
             false => candidate.unaligned_overhead.unwrap_or(2.0 * candidate.overhead),
         };
         let k = problem.k().div_ceil(splits).next_multiple_of(64).min(problem.k());
-        let k = if let Family::Tiled(it) = candidate.kernel {
-            k.next_multiple_of(it.tile_k)
-        } else {
-            k
-        };
+        let k = k.next_multiple_of(match candidate.kernel {
+            Family::Tiled(it) => it.tile_k,
+            Family::Mma(_) | Family::Wgmma(_) => STAGE_BYTES / problem.input.size(),
+            _ => 1,
+        });
         let tiles = self.working_tiles().saturating_mul(splits);
-        let arithmetic = multiplying(device, candidate, tiles, area, k as f64 / speed + overhead);
+        let gain = match candidate.kernel {
+            Family::MmaDirect(it) if it.reads_chunks(problem) => {
+                candidate.chunk_gain.unwrap_or(1.0)
+            }
+            _ => 1.0,
+        };
+        let depth = k as f64 / (speed * gain) + overhead;
+        let arithmetic = multiplying(device, candidate, tiles, area, depth);
         let memory = streaming(device, candidate, bytes(problem, splits)) / speed;
         let main = candidate.start.unwrap_or(LAUNCH_CYCLES) + arithmetic.hypot(memory);
         let part_bytes = (splits * problem.accumulator().size()) as f64;
         match splits {
             1 => (main, 1),
-            _ if candidate.kernel.joins(self.tiles) => {
-                (main + JOINING.0 + area * part_bytes / JOINING.1, 1)
+            _ if candidate.kernel.joins(problem, splits) => {
+                let [rows, columns] = candidate.kernel.tile(device, problem.input);
+                let sums = (rows.min(problem.m()) * columns.min(problem.n())) as f64;
+                (main + JOINING.0 + sums * part_bytes / JOINING.1, 1)
             }
             _ => (main + moving(device, problem.c.layout.len() as f64 * part_bytes), 2),
         }

@@ -187,7 +187,7 @@ impl Knowledge {
         let mut choices = Vec::from_iter(self.ranked(device, problem).into_iter().map(|it| it.1));
         if problem.n() == 1 {
             let rival = choices.iter().find(|it| matches!(it.family, Family::MmaDirect(_)));
-            let rival = rival.copied().filter(|_| !gemv::keeps_memory_busy(problem));
+            let rival = rival.copied().filter(|_| gemv::yields_to_joining(device, problem));
             let vector = Choice { splits: gemv::splits(device, problem), ..Family::GEMV.into() };
             choices.splice(0..0, rival.into_iter().chain([vector]));
         }

@@ -33,6 +33,8 @@ pub struct Candidate {
     /// The share of its speed that is left if it loads factors that are not aligned. Without
     /// it, a vendor's kernel has them repacked.
     pub unaligned_speed: Option<f64>,
+    /// How many times as fast `mma_direct` multiplies where it reads 16 bytes at a time.
+    pub chunk_gain: Option<f64>,
     /// What a launch takes however little it has to do.
     pub start: Option<f64>,
     /// Bytes of A, B and C in a cycle. It is fitted, so it has the cache's help in it.

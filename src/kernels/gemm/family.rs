@@ -88,9 +88,9 @@ impl Family {
         self.main_loop().repacking(problem, wanted).map(|repack| repack.is_some())
     }
 
-    /// Whether a split k needs no second launch, with so many tiles of C.
-    pub fn joins(&self, tiles: usize) -> bool {
-        self.main_loop().joins(tiles)
+    /// Whether so many parts of a split k need no second launch.
+    pub fn joins(&self, problem: &GemmProblem, splits: usize) -> bool {
+        self.main_loop().joins(problem, splits)
     }
 
     /// Whether it is written for one vendor's hardware.

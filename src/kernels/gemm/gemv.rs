@@ -13,6 +13,8 @@ use crate::problem::GemmProblem;
 
 /// The most rows that a CPU worker keeps sums for.
 const MOST_ROWS: usize = 4096;
+/// With fewer for each of a GPU's work-items, a second launch costs more than it saves.
+const LEAST_LOADS_TO_SPLIT: usize = 80;
 
 /// Everything follows from the device and the shape.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -88,19 +90,19 @@ impl Teams {
     }
 }
 
-/// The work-items that keep a GPU's memory busy. It takes more to read a narrowed A down its
-/// columns, eight bytes at a time.
+/// The work-items that keep a GPU's memory busy. It takes more to read a half type down its columns
+/// in less than whole vectors.
 fn saturating_work_items(device: &Device, problem: &GemmProblem) -> usize {
-    let is_narrow = problem.narrowed[0].is_some() && !problem.a.runs_along_rows();
+    let (Teams { along_k, width, .. }, size) = (Teams::new(problem), problem.stored()[0].size());
+    let is_narrow = !along_k && size == 2 && width * size < 16;
     device.compute_units * if is_narrow { 4096 } else { 1024 }
 }
 
-/// Whether a GPU runs it at the memory's speed. Down A's columns, few work-items share a long sum,
-/// which only a large A in whole vectors makes up for.
-pub fn keeps_memory_busy(problem: &GemmProblem) -> bool {
-    let Teams { along_k, width, .. } = Teams::new(problem);
-    let is_large = problem.multiply_adds() * problem.stored()[0].size() as f64 > 1e8;
-    along_k || problem.k() < 64 || width > 1 && is_large
+/// Whether a family that joins a split k in one launch would be faster on a GPU. Down A's columns,
+/// few work-items share a long sum, which takes a second launch that only a large A makes up for.
+pub fn yields_to_joining(device: &Device, problem: &GemmProblem) -> bool {
+    let is_large = problem.multiply_adds() * problem.stored()[0].size() as f64 > 2.5e7;
+    !problem.a.runs_along_rows() && !is_large && splits(device, problem) > 1
 }
 
 /// Into how many runs k should be cut to occupy the device.
@@ -116,8 +118,7 @@ pub fn splits(device: &Device, problem: &GemmProblem) -> usize {
         let teams = Teams::new(problem);
         let largest = teams.largest(plain_group_size(device));
         let loads = problem.k() / (largest * teams.k_per_load);
-        // Under about 32 loads for each work-item, the second launch costs more than it saves.
-        let worthwhile = if loads >= 32 { loads / 8 } else { 1 };
+        let worthwhile = if loads >= LEAST_LOADS_TO_SPLIT { loads / 8 } else { 1 };
         (saturating_work_items(device, problem) / teams.count.saturating_mul(largest))
             .min(worthwhile)
     };
@@ -150,7 +151,8 @@ fn gpu_launch(planner: &Planner, job: &Job<'_>) -> Option<Launch> {
     let loads = job.split_depth.div_ceil(k_per_load);
     // Along k, eight work-items fill a cache line, and a long row is best read by one large team.
     // Very short rows share their cache lines anyway.
-    let least = if along_k { (loads / 16).max((loads / 4).clamp(1, 8)) } else { 1 };
+    let for_length = (loads / 48).max((loads / 16).min(32));
+    let least = if along_k { for_length.max((loads / 4).clamp(1, 8)) } else { 1 };
     let wanted = (saturating_work_items(job.device, job.problem) / count).max(least);
     let epilogue = Epilogue::of(job.problem);
     let spec = |work_items| Spec::Gpu { epilogue, width, along_k, peels, work_items };

@@ -61,8 +61,8 @@ pub(super) trait MainLoop {
     /// The launch for a job whose operands are repacked, or `None` if the family refuses it.
     fn launch(&self, planner: &mut Planner, job: &Job<'_>) -> Option<Launch>;
 
-    /// Whether it can add up the parts of a split k itself, for so many tiles of C.
-    fn joins(&self, _tiles: usize) -> bool {
+    /// Whether it can add up so many parts of a split k itself.
+    fn joins(&self, _problem: &GemmProblem, _splits: usize) -> bool {
         false
     }
 

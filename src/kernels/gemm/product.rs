@@ -227,7 +227,9 @@ impl Steps {
         }
         let splits = k.div_ceil(split_depth);
         let whole = Job { device: planner.device, problem, splits, split_depth };
-        if let Some(launch) = main_loop.launch_joining(planner, &whole) {
+        if main_loop.joins(problem, splits)
+            && let Some(launch) = main_loop.launch_joining(planner, &whole)
+        {
             planner.push(launch);
             return Some(());
         }

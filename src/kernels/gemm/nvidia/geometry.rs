@@ -1,11 +1,15 @@
 //! The tiles, stages and local memory that both families have.
 
+use super::joining;
 use super::variant::Operands;
 use crate::capabilities::Device;
 use crate::element::ElementType;
 use crate::kernels::gemm::arithmetic::Arithmetic;
 use crate::kernels::gemm::main_loop::demand;
 use crate::problem::{GemmProblem, Precision};
+
+/// What one work-group adds up sooner than a second launch would.
+const MOST_JOINED_BYTES: usize = 128 << 10;
 
 #[derive(Clone, Copy)]
 pub struct Geometry {
@@ -38,6 +42,20 @@ impl Geometry {
         fits && !self.persistent
             && problem.precision == Precision::Ieee
             && !problem.input.is_complex()
+    }
+
+    /// Whether its programs can add up the parts of a split k. A large tile's would take longer
+    /// than a second launch, which shares them between all the multiprocessors.
+    pub fn can_join(&self, element: ElementType, precision: Precision) -> bool {
+        let is_small = self.tile_m * self.tile_n <= 128 * 64;
+        is_small && !self.persistent && precision == Precision::Ieee && !element.is_complex()
+    }
+
+    pub fn joins(&self, problem: &GemmProblem, splits: usize) -> bool {
+        let sums = problem.m().min(self.tile_m) * problem.n().min(self.tile_n);
+        self.can_join(problem.input, problem.precision)
+            && splits * sums * problem.accumulator().size() <= MOST_JOINED_BYTES
+            && joining::has_tickets(problem, [self.tile_m, self.tile_n])
     }
 
     pub fn check(&self, device: &Device, arithmetic: Arithmetic) -> Result<(), String> {

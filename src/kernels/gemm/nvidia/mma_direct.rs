@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::geometry::{demand_room, local_kib};
+use super::joining;
 use super::variant::Variant;
 use crate::capabilities::Device;
 use crate::element::ElementType;
@@ -10,7 +11,7 @@ use crate::kernels::gemm::arithmetic::Arithmetic;
 use crate::kernels::gemm::main_loop::{Job, MainLoop, demand, demand_power_of_two};
 use crate::kernels::gemm::vendor::{Sample, VendorKernel};
 use crate::kernels::{Launch, Planner, Source, pieces};
-use crate::problem::{Operand, Precision, Slot};
+use crate::problem::{GemmProblem, Operand, Precision, Slot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -31,13 +32,35 @@ pub struct Parameters {
 pub struct Spec {
     parameters: Parameters,
     variant: Variant,
-    /// Whether it adds up the parts of a split k itself.
+    /// Whether it can add up the parts of a split k itself.
     joins: bool,
+    /// [`Parameters::reads_chunks`].
+    in_chunks: bool,
 }
 
 impl Parameters {
     fn work_items(&self) -> usize {
         32 * self.slices * (self.tile_m / self.warp_m) * (self.tile_n / self.warp_n)
+    }
+
+    /// The loads of 16 bytes that would take a work-item's share of a line over all the steps. An
+    /// unsliced kernel is for a short k, and has none.
+    fn chunks(&self, element: ElementType) -> usize {
+        if self.slices == 1 { 0 } else { self.steps * element.size().max(4) / 8 }
+    }
+
+    /// The k whose operands a warp loads at once.
+    fn run_k(&self, element: ElementType) -> usize {
+        self.steps * if element.size() == 2 { 16 } else { 8 }
+    }
+
+    /// Whether it reads a product's factors 16 bytes at a time.
+    pub fn reads_chunks(&self, problem: &GemmProblem) -> bool {
+        let chunk = 16 / problem.input.size();
+        let has_chunks = |it: &Operand| it.layout.strides[2] == 1 && problem.is_aligned(it, chunk);
+        self.chunks(problem.input) > 0
+            && problem.k() >= self.run_k(problem.input)
+            && problem.factors().iter().all(has_chunks)
     }
 
     /// With `parts`, the launch is that of [`MainLoop::launch_joining`].
@@ -52,17 +75,13 @@ impl Parameters {
         // The strides are arguments, so one program serves every layout.
         let variant = Variant::of(job, Precision::Ieee, [true; 2], true)?;
         let tiles = job.tiles(self.tile_m, self.tile_n)?;
-        let spec = Spec { parameters: *self, variant, joins: parts.is_some() };
-        let Some(parts) = parts else { return Some(job.launch(spec, tiles, self.work_items())) };
-        let launch = job.launch(spec, tiles * job.splits, self.work_items());
-        let first_ticket = Slot::first_ticket(job.device.compute_units) as i32;
-        Some(
-            launch
-                .buffer(parts.slot)
-                .value(parts.layout.offset as i64)
-                .buffer(Slot::Counter)
-                .value(first_ticket),
-        )
+        // One program in chunks serves a split k and a whole one.
+        let in_chunks = self.reads_chunks(problem);
+        let spec =
+            Spec { parameters: *self, variant, joins: parts.is_some() || in_chunks, in_chunks };
+        let groups = if parts.is_some() { tiles * job.splits } else { tiles };
+        let launch = job.launch(spec, groups, self.work_items());
+        Some(if spec.joins { joining::with_parts(launch, job, parts) } else { launch })
     }
 }
 
@@ -94,14 +113,12 @@ impl MainLoop for Parameters {
         self.launch_job(job, None)
     }
 
-    fn joins(&self, tiles: usize) -> bool {
-        self.slices > 1 && tiles <= Slot::TICKETS
+    fn joins(&self, problem: &GemmProblem, _: usize) -> bool {
+        self.slices > 1 && joining::has_tickets(problem, [self.tile_m, self.tile_n])
     }
 
     fn launch_joining(&self, planner: &mut Planner, job: &Job<'_>) -> Option<Launch> {
-        let tiles = job.tiles(self.tile_m, self.tile_n).filter(|&tiles| self.joins(tiles))?;
-        let shape = [tiles * job.splits, self.tile_m, self.tile_n];
-        self.launch_job(job, Some(planner.scratch(job.problem.accumulator(), shape)?))
+        self.launch_job(job, Some(joining::parts(planner, job, [self.tile_m, self.tile_n])?))
     }
 }
 
@@ -111,7 +128,8 @@ impl Spec {
         let work_items = self.parameters.work_items();
         let mut source = self.variant.source("gemm_mma_direct", [tile_m, tile_n], work_items);
         self.variant.append_blocks(&mut source, [warp_m, warp_n]);
-        let (held, input, register) = match self.variant.epilogue.input.size() {
+        let element = self.variant.epilogue.input;
+        let (held, input, register) = match element.size() {
             2 => ("uint", "u16", 'r'),
             4 => ("float", "f32", 'f'),
             _ => ("double", "f64", 'd'),
@@ -120,6 +138,8 @@ impl Spec {
             .line(format_args!("typedef {held} Held;"))
             .define("SLICES", slices)
             .define("STEPS", steps)
+            .define("INPUT_BYTES", element.size())
+            .define("CHUNKS", if self.in_chunks { self.parameters.chunks(element) } else { 0 })
             .flag("JOINS", self.joins)
             .define("INPUT_TYPE", format_args!("\"{input}\""))
             .define("INPUT_REGISTER", format_args!("\"+{register}\""))
@@ -136,11 +156,11 @@ impl VendorKernel for Spec {
 
     /// A dense product that crosses every edge of the tile, and gives each slice a whole run of k.
     fn sample(&self, device: &Device) -> Option<Sample> {
-        let Parameters { tile_m, tile_n, slices, steps, .. } = self.parameters;
-        let split_depth = slices * steps * self.variant.operands.instruction().1 + 5;
+        let Parameters { tile_m, tile_n, slices, .. } = self.parameters;
+        let split_depth = slices * self.parameters.run_k(self.variant.epilogue.input) + 8;
         let splits = 1 + usize::from(self.joins);
         let sizes = [1, tile_m + 9, tile_n + 8, splits * split_depth];
-        let problem = self.variant.epilogue.sample(sizes, [false; 2])?;
+        let problem = self.variant.epilogue.sample(sizes, [false, self.in_chunks])?;
         let parts = self.joins.then_some(Operand { slot: Slot::Scratch, ..problem.c });
         let job = Job { device, problem: &problem, splits, split_depth };
         let launch = self.parameters.launch_job(&job, parts)?;

@@ -4,6 +4,7 @@
 //! rewritten. Neither is documented, so each kernel must reproduce a known product before it is used.
 
 mod geometry;
+mod joining;
 mod mma;
 pub mod mma_direct;
 mod ptx;

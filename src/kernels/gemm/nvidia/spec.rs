@@ -1,6 +1,7 @@
 //! One kernel of either family: its source and its launch.
 
 use super::geometry::Geometry;
+use super::joining;
 use super::mma::MmaParameters;
 use super::variant::{Operands, Variant};
 use super::wgmma::WgmmaParameters;
@@ -38,14 +39,20 @@ impl Unit {
         }
     }
 
-    fn launch(self, job: &Job<'_>) -> Option<Launch> {
+    /// With `parts`, the launch is that of [`MainLoop::launch_joining`].
+    fn launch(self, job: &Job<'_>, parts: Option<Operand>) -> Option<Launch> {
         let (problem, geometry) = (job.problem, self.geometry());
         let factors = problem.factors();
         let aligned = factors.map(|factor| aligned_axis(problem, &factor, geometry.persistent));
         let ragged = aligned.contains(&None) && geometry.takes_ragged(problem);
         let [a, b] = if ragged { factors.map(|factor| dense_axis(&factor)) } else { aligned };
         let variant = Variant::of(job, problem.precision, [a?, b?], ragged)?;
-        self.launch_as(variant, job, |launch| launch)
+        let mut launch = self.launch_as(variant, job, |launch| launch)?;
+        if parts.is_some() {
+            launch.groups *= job.splits;
+        }
+        let can_join = Spec { unit: self, variant }.can_join();
+        Some(if can_join { joining::with_parts(launch, job, parts) } else { launch })
     }
 
     /// The factors' rows are dense, aligned to 16 bytes and in order.
@@ -100,7 +107,16 @@ macro_rules! main_loop {
             }
 
             fn launch(&self, _: &mut Planner, job: &Job<'_>) -> Option<Launch> {
-                $unit(*self).launch(job)
+                $unit(*self).launch(job, None)
+            }
+
+            fn joins(&self, problem: &GemmProblem, splits: usize) -> bool {
+                self.geometry().joins(problem, splits)
+            }
+
+            fn launch_joining(&self, planner: &mut Planner, job: &Job<'_>) -> Option<Launch> {
+                let parts = joining::parts(planner, job, [self.tile_m, self.tile_n])?;
+                $unit(*self).launch(job, Some(parts))
             }
 
             fn launch_int8(&self, device: &Device, problem: &Int8Problem) -> Option<Launch> {
@@ -146,6 +162,11 @@ fn repacking(problem: &GemmProblem, geometry: Geometry, wanted: bool) -> [Option
 }
 
 impl Spec {
+    fn can_join(&self) -> bool {
+        let Variant { epilogue, precision, .. } = self.variant;
+        epilogue.int8.is_none() && self.unit.geometry().can_join(epilogue.input, precision)
+    }
+
     pub fn generate(&self) -> Source {
         let Variant { epilogue, precision, operands, k_major, ragged, .. } = self.variant;
         let (element, geometry) = (epilogue.input, self.unit.geometry());
@@ -178,7 +199,11 @@ impl Spec {
                     &[("NAME(name)", &name), ("EXTENT", &extent), ("K_MAJOR", &k_major)],
                 );
             }
-            source.piece(pieces::NVIDIA_PIPELINE);
+            source
+                .piece(pieces::NVIDIA_PIPELINE)
+                .define("SLICES", 1)
+                .flag("JOINS", self.can_join())
+                .piece(pieces::NVIDIA_PARTIAL_SUMS);
         }
         match self.unit {
             Unit::Mma(parameters) => parameters.append(&mut source, &self.variant),
@@ -205,11 +230,14 @@ impl VendorKernel for Spec {
         }
         let (m, n) = (geometry.tile_m + 8, geometry.tile_n + 8);
         let step = if precision == Precision::Split { 128 / element.size() } else { 32 };
-        let k = ((geometry.stages + 2) * 128 / element.size()).next_multiple_of(step) + step;
-        let [m, n, k] = [m, n, k].map(|size| size + usize::from(ragged));
+        let ring = ((geometry.stages + 2) * 128 / element.size()).next_multiple_of(step);
+        let [m, n, k] = [m, n, ring + step].map(|size| size + usize::from(ragged));
+        let (splits, split_depth) = if self.can_join() { (2, ring + 24) } else { (1, k) };
         let dense = epilogue.sample([1, m, n, k], [!k_major[0], k_major[1]])?;
         let problem = GemmProblem { precision, ..dense };
-        let launch = self.unit.launch(&Job::whole(device, &problem))?;
+        let parts = self.can_join().then_some(Operand { slot: Slot::Scratch, ..problem.c });
+        let job = Job { device, problem: &problem, splits, split_depth };
+        let launch = self.unit.launch(&job, parts)?;
         Some(Sample::Product(Box::new(problem), launch))
     }
 }

@@ -108,10 +108,13 @@ pub(crate) mod sealed {
     }
 
     /// What storing a type needs to know of it.
-    pub trait Stored: Sized {
+    pub trait Stored: Widen {
         /// Its type, unless it is an integer.
         const NUMBER: Option<ElementType>;
-        fn conjugated(self) -> Self;
+
+        fn conjugated(self) -> Self {
+            Self::narrow(self.widen().conj())
+        }
     }
 }
 
@@ -132,32 +135,32 @@ pub trait Element:
 pub trait Storable: sealed::Stored + bytemuck::Pod + Debug + Send + Sync {}
 
 impl<T: Element> Storable for T {}
-impl Storable for i32 {}
-impl Storable for i8 {}
 
 impl<T: Element> sealed::Stored for T {
     const NUMBER: Option<ElementType> = Some(T::TYPE);
-
-    fn conjugated(self) -> Self {
-        T::narrow(self.widen().conj())
-    }
 }
 
-impl sealed::Stored for i32 {
-    const NUMBER: Option<ElementType> = None;
+macro_rules! integer {
+    ($($type:ty)*) => {$(
+        impl Storable for $type {}
 
-    fn conjugated(self) -> Self {
-        self
-    }
+        impl sealed::Stored for $type {
+            const NUMBER: Option<ElementType> = None;
+        }
+
+        impl sealed::Widen for $type {
+            fn widen(self) -> Complex64 {
+                f64::from(self).into()
+            }
+
+            fn narrow(value: Complex64) -> Self {
+                value.re.round() as Self
+            }
+        }
+    )*};
 }
 
-impl sealed::Stored for i8 {
-    const NUMBER: Option<ElementType> = None;
-
-    fn conjugated(self) -> Self {
-        self
-    }
-}
+integer!(i32 i8);
 
 /// One of the four precisions of BLAS: `f32`, `f64`, [`Complex32`] or [`Complex64`].
 pub trait BlasElement: Element<Scalar = Self> {}

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use ndarray::{ArrayView3, ArrayViewMut3, Axis, Zip};
 
 use super::copy_threads;
-use crate::element::Element;
+use crate::element::Storable;
 
 /// What a thread copies at a time: small enough to share evenly, and to transpose in its cache.
 const PIECE_BYTES: usize = 32 << 10;
@@ -15,7 +15,7 @@ const PIECE_BYTES: usize = 32 << 10;
 type Piece<'a, S, D> = (ArrayView3<'a, S>, ArrayViewMut3<'a, D>);
 
 /// Copies between arrays of one shape, rounding if their types differ.
-pub fn copy<'a, S: Element, D: Element>(from: ArrayView3<'a, S>, to: ArrayViewMut3<'a, D>) {
+pub fn copy<'a, S: Storable, D: Storable>(from: ArrayView3<'a, S>, to: ArrayViewMut3<'a, D>) {
     let mut pieces = Vec::new();
     split((from, to), &mut pieces);
     // One lock for them all would put threads to sleep.
@@ -42,8 +42,8 @@ fn split<'a, S, D>((from, to): Piece<'a, S, D>, pieces: &mut Vec<Piece<'a, S, D>
     split((from.1, to.1), pieces);
 }
 
-fn copy_piece<S: Element, D: Element>((from, mut to): Piece<'_, S, D>) {
-    if S::TYPE != D::TYPE {
+fn copy_piece<S: Storable, D: Storable>((from, mut to): Piece<'_, S, D>) {
+    if S::NUMBER != D::NUMBER {
         return Zip::from(to).and(from).for_each(|to, from| *to = D::narrow(from.widen()));
     }
     if let (Some(from), Some(to)) = (from.as_slice(), to.as_slice_mut()) {

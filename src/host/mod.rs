@@ -13,12 +13,12 @@ pub use transfer::{download, upload};
 use ndarray::{Array, Dimension};
 
 use crate::driver::pages;
-use crate::element::Element;
+use crate::element::Storable;
 use crate::element::zeroed_vec;
 use crate::error::{Error, Result};
 
 /// A row-major host array for a result, or an error where `Array::zeros` would end the process.
-pub fn zeros<T: Element, D: Dimension>(shape: D) -> Result<Array<T, D>> {
+pub fn zeros<T: Storable, D: Dimension>(shape: D) -> Result<Array<T, D>> {
     let unaddressable = || {
         let shape = shape.slice();
         Error::too_large(format!("a result of shape {shape:?} cannot be addressed; split it"))

@@ -10,7 +10,7 @@ use super::copy::copy;
 use crate::array::gather;
 use crate::context::Context;
 use crate::driver::{Buffer, Pinned, Queue};
-use crate::element::Element;
+use crate::element::Storable;
 use crate::error::{Error, Result};
 use crate::layout::Layout;
 
@@ -27,7 +27,7 @@ const MOST_SPAN_PER_ELEMENT: usize = 4;
 pub type Block = [Range<usize>; 3];
 
 /// Copies `from` to `layout` in `to`, after the work queued so far. The layout's gaps are lost.
-pub fn upload<T: Element>(
+pub fn upload<T: Storable>(
     context: &Context,
     from: ArrayView3<'_, T>,
     to: &Buffer,
@@ -46,7 +46,7 @@ pub fn upload<T: Element>(
 }
 
 /// Waits for the work queued so far, and copies `layout` in `from` to `to`.
-pub fn download<T: Element>(
+pub fn download<T: Storable>(
     context: &Context,
     from: &Buffer,
     layout: Layout<3>,
@@ -73,7 +73,7 @@ pub fn download<T: Element>(
         }),
     })?;
     if layout.conjugate {
-        to.map_inplace(|value| *value = T::narrow(value.widen().conj()));
+        to.map_inplace(|value| *value = value.conjugated());
     }
     Ok(())
 }
@@ -114,7 +114,7 @@ impl<'a> Ring<'a> {
 
     /// Queues copying `from` to `layout` in `to`, whose elements have type `D`. On return `from`
     /// has been read. The layout's gaps are overwritten.
-    pub fn upload<T: Element, D: Element>(
+    pub fn upload<T: Storable, D: Storable>(
         &mut self,
         from: ArrayView3<'_, T>,
         to: &Buffer,
@@ -136,7 +136,7 @@ impl<'a> Ring<'a> {
     }
 
     /// Copies `layout` in `from`, whose elements have type `S`, to `to`.
-    pub fn download<S: Element, T: Element>(
+    pub fn download<S: Storable, T: Storable>(
         &mut self,
         from: &Buffer,
         mut layout: Layout<3>,

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 
 use crate::array::{DeviceArray, Storage, View, ViewMut};
 use crate::context::Context;
-use crate::element::Element;
+use crate::element::Storable;
 use crate::error::{Error, Result};
 use crate::layout::Layout;
 
@@ -31,18 +31,22 @@ pub struct ExternalBuffer<T> {
     is_writable: bool,
 }
 
-impl<T: Element> ExternalBuffer<T> {
+impl<T: Storable> ExternalBuffer<T> {
     /// Retains a buffer or sub-buffer, so the caller may release it. It must belong to the OpenCL
-    /// context of `context`. If it is `CL_MEM_WRITE_ONLY`, each routine works in a copy of it.
+    /// context of `context`. If it is `CL_MEM_WRITE_ONLY`, each routine works in a copy of it,
+    /// and `T` cannot be an integer.
     ///
     /// # Safety
     /// `buffer` is null or a live `cl_mem`. If it was made over host memory, that memory outlives
     /// the work queued on it, and the host leaves it alone meanwhile.
     pub unsafe fn new(context: &Context, buffer: *mut c_void) -> Result<Self> {
-        context.device().require(T::TYPE)?;
+        T::NUMBER.map_or(Ok(()), |element| context.device().require(element))?;
         // SAFETY: the caller's promise is the same.
         let (buffer, is_writable) =
             unsafe { context.queue().adopt_buffer(buffer, size_of::<T>()) }?;
+        if T::NUMBER.is_none() && buffer.is_write_only() {
+            return Err(Error::invalid("buffer", "one of integers cannot be CL_MEM_WRITE_ONLY"));
+        }
         let layout = Layout::row_major([buffer.bytes() / size_of::<T>()])?;
         let storage = Storage { buffer, context: context.clone() };
         Ok(Self { whole: DeviceArray { storage, layout, element: PhantomData }, is_writable })
@@ -56,7 +60,9 @@ impl<T: Element> ExternalBuffer<T> {
         strides: [isize; N],
     ) -> Result<View<'_, T, N>> {
         let view = self.whole.strided(offset, shape, strides)?;
-        view.storage.buffer.note_view(T::TYPE, view.layout, false);
+        if let Some(element) = T::NUMBER {
+            view.storage.buffer.note_view(element, view.layout, false);
+        }
         Ok(view)
     }
 
@@ -77,12 +83,14 @@ impl<T: Element> ExternalBuffer<T> {
             ));
         }
         let view = self.whole.strided_mut(offset, shape, strides)?;
-        view.storage.buffer.note_view(T::TYPE, view.layout, true);
+        if let Some(element) = T::NUMBER {
+            view.storage.buffer.note_view(element, view.layout, true);
+        }
         Ok(view)
     }
 }
 
-impl<T: Element, const N: usize> DeviceArray<T, N> {
+impl<T: Storable, const N: usize> DeviceArray<T, N> {
     /// The `cl_mem` that holds the elements in row-major order. Retain it to keep it longer than
     /// this array.
     pub fn raw_buffer(&self) -> *mut c_void {

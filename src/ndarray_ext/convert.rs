@@ -5,12 +5,12 @@ use ndarray::{Array, ArrayBase, ArrayRef, Axis, Data, Dim, Dimension, Ix3, IxDyn
 use super::with_three_axes;
 use crate::array::{DeviceArray, View};
 use crate::context::Context;
-use crate::element::Element;
+use crate::element::Storable;
 use crate::error::{Error, Result};
 use crate::host;
 use crate::layout::Layout;
 
-impl<T: Element, const N: usize> DeviceArray<T, N>
+impl<T: Storable, const N: usize> DeviceArray<T, N>
 where
     Dim<[usize; N]>: Dimension,
 {
@@ -47,7 +47,7 @@ where
     }
 }
 
-impl<T: Element, const N: usize> View<'_, T, N>
+impl<T: Storable, const N: usize> View<'_, T, N>
 where
     Dim<[usize; N]>: Dimension,
 {

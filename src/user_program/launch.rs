@@ -3,7 +3,7 @@
 use super::Kernel;
 use crate::array::{Storage, View, ViewMut};
 use crate::driver::Buffer;
-use crate::element::Element;
+use crate::element::Storable;
 use crate::error::{Error, Result};
 use crate::layout::Layout;
 
@@ -44,13 +44,13 @@ impl<'a, const D: usize> Launch<'a, D> {
 
     /// A `const global T*` to an array's elements, in row-major order. A view that starts
     /// elsewhere or has other strides needs [`view`](Self::view).
-    pub fn array<T: Element, const N: usize>(self, array: impl Into<View<'a, T, N>>) -> Self {
+    pub fn array<T: Storable, const N: usize>(self, array: impl Into<View<'a, T, N>>) -> Self {
         let View { storage, layout, .. } = array.into();
         self.dense(storage, layout)
     }
 
     /// Like [`array`](Self::array), for a `global T*` that the kernel writes.
-    pub fn array_mut<T: Element, const N: usize>(
+    pub fn array_mut<T: Storable, const N: usize>(
         self,
         array: impl Into<ViewMut<'a, T, N>>,
     ) -> Self {
@@ -60,13 +60,13 @@ impl<'a, const D: usize> Launch<'a, D> {
 
     /// Fills `2 + N` parameters: a `const global T* p`, a `long offset`, and a `long` stride for
     /// each axis. Element `[i, j]` is `p[offset + i * stride0 + j * stride1]`.
-    pub fn view<T: Element, const N: usize>(self, view: impl Into<View<'a, T, N>>) -> Self {
+    pub fn view<T: Storable, const N: usize>(self, view: impl Into<View<'a, T, N>>) -> Self {
         let View { storage, layout, .. } = view.into();
         self.strided(storage, layout)
     }
 
     /// Like [`view`](Self::view), for a `global T*` that the kernel writes.
-    pub fn view_mut<T: Element, const N: usize>(self, view: impl Into<ViewMut<'a, T, N>>) -> Self {
+    pub fn view_mut<T: Storable, const N: usize>(self, view: impl Into<ViewMut<'a, T, N>>) -> Self {
         let ViewMut { storage, layout, .. } = view.into();
         self.strided(storage, layout)
     }

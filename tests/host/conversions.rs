@@ -68,3 +68,20 @@ fn shapes_must_agree() -> Result<(), Error> {
     assert_eq!((matrix.to_vec()?, host.sum()), (vec![0.0; 6], 6.0));
     Ok(())
 }
+
+#[test]
+fn integers_go_to_the_device_and_back() -> Result<(), Error> {
+    let context = Context::shared()?;
+    let a = Array2::from_shape_fn((300, 70), |(row, column)| (row * 7 + column * 13) as i8);
+    let weights = Array2::from_shape_fn((70, 900), |(row, column)| (row * 5 + column) as i8);
+    let left = Matrix::from_ndarray(context, &a)?;
+    let right = Matrix::from_ndarray(context, &weights.t())?;
+    assert_eq!(right.t().to_ndarray()?, weights);
+
+    let mut sums = Matrix::<i32>::zeros(context, [300, 900])?;
+    context.gemm_i8(&left, right.t(), &mut sums)?;
+    let expected = a.mapv(i32::from).dot(&weights.mapv(i32::from));
+    assert_eq!(sums.to_ndarray()?, expected);
+    assert_eq!(sums.view().step(1, -7)?.t().to_ndarray()?, expected.slice(s![.., ..;-7]).t());
+    Ok(())
+}

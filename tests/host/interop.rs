@@ -132,6 +132,29 @@ fn a_write_only_buffer_may_hold_an_input_and_an_output() -> Result<(), Error> {
 }
 
 #[test]
+fn an_applications_buffers_may_hold_integers() -> Result<(), Error> {
+    let application = Application::new();
+    let context = guest(application.queue(0).get())?;
+    let packed = [f32::from_ne_bytes([1, -2, 3, 4_i8].map(i8::cast_unsigned))];
+    let factor = application.buffer(CL_MEM_READ_ONLY, &packed);
+    let [output, refused] =
+        [CL_MEM_READ_WRITE, CL_MEM_WRITE_ONLY].map(|flags| application.buffer(flags, &[0.0; 4]));
+    // SAFETY: the buffers are live.
+    let (factor, mut sums, refused) = unsafe {
+        (
+            ExternalBuffer::<i8>::new(&context, factor.get())?,
+            ExternalBuffer::<i32>::new(&context, output.get())?,
+            ExternalBuffer::<i32>::new(&context, refused.get()),
+        )
+    };
+    let a = factor.strided(0, [2, 2], [2, 1])?;
+    context.gemm_i8(a, a, sums.strided_mut(0, [2, 2], [2, 1])?)?;
+    assert_eq!(sums.strided(0, [4], [1])?.to_vec()?, [-5, -10, 15, 10]);
+    assert!(refused.unwrap_err().to_string().contains("CL_MEM_WRITE_ONLY"));
+    Ok(())
+}
+
+#[test]
 fn a_queue_that_is_held_back_holds_up_no_call() -> Result<(), Error> {
     let application = Application::new();
     let [held, free] = [(); 2].map(|()| guest(application.queue(0).get()).unwrap());

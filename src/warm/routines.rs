@@ -19,7 +19,7 @@ pub enum Group {
 /// Each group's own name comes first. GEMV is of level 2, and GEMM of level 3.
 const NAMES: [(Group, &str); 8] = [
     (Group::Products, "gemm gemv gemmcl gemvcl level2 level3"),
-    (Group::Fused, "fused"),
+    (Group::Fused, "fused gemmi8 gemmmixed gemvmixed"),
     (
         Group::Level1,
         "level1 swap scal copy axpy dot dotc dotu dsdot sdsdot nrm2 asum iamax rot rotg rotm rotmg",
@@ -112,6 +112,7 @@ mod tests {
             ("iamax", Level1, None),
             ("idamax", Level1, Some(F64)),
             ("Level-1", Level1, None),
+            ("gemm-i8", Fused, None),
             ("spr", Level2, None),
             ("row_sums", Extras, None),
             ("solve", Solvers, None),

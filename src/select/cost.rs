@@ -71,6 +71,11 @@ pub fn moving(device: &Device, bytes: f64) -> f64 {
     LAUNCH_CYCLES + bytes / (BYTES_PER_CYCLE * device.multiprocessors() as f64)
 }
 
+/// What a launch of one of a GPU's candidates takes with nothing to do.
+pub fn start(candidate: &Candidate) -> f64 {
+    candidate.start.unwrap_or(LAUNCH_CYCLES)
+}
+
 /// A GPU's main loop over so many tiles of that area, where `depth` is k and the overhead.
 pub fn multiplying(
     device: &Device,
@@ -185,7 +190,7 @@ impl Tiling<'_> {
         let depth = k as f64 / (speed * gain) + overhead;
         let arithmetic = multiplying(device, candidate, tiles, area, depth);
         let memory = streaming(device, candidate, bytes(problem, splits)) / speed;
-        let main = candidate.start.unwrap_or(LAUNCH_CYCLES) + arithmetic.hypot(memory);
+        let main = start(candidate) + arithmetic.hypot(memory);
         let part_bytes = (splits * problem.accumulator().size()) as f64;
         match splits {
             1 => (main, 1),

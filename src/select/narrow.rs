@@ -1,7 +1,7 @@
 //! Kernels for `i8` and for emulation. NVIDIA's units take the same time over 32 bytes of k in any
 //! type, so the tables' tiles and figures for f16 and for split f32 serve these too.
 
-use super::cost::{moving, multiplying};
+use super::cost::{moving, multiplying, start};
 use crate::capabilities::Device;
 use crate::element::ElementType;
 use crate::kernels::gemm::{Arithmetic, Family, Int8Kernel};
@@ -39,7 +39,8 @@ fn ranked(
         let [rows, columns] = candidate.kernel.tile(device, like.element);
         let tiles = batch * m.div_ceil(rows) * n.div_ceil(columns);
         let (area, depth) = ((rows * columns) as f64, k as f64 + candidate.overhead);
-        (multiplying(device, candidate, tiles, area, depth), candidate.kernel)
+        let time = start(candidate) + multiplying(device, candidate, tiles, area, depth);
+        (time, candidate.kernel)
     }));
     ranked.sort_by(|first, second| first.0.total_cmp(&second.0));
     ranked

@@ -31,7 +31,7 @@ fn predict(
     let noise = Expr::row().equal(Expr::column()).select(NOISE, 0.0);
     let k: Matrix<f32> = (kernel(x, x)? + noise).eval()?;
     let cholesky = ctx.cholesky(k, Triangle::Lower)?;
-    let l = cholesky.factors();
+    let l = cholesky.factors(); // Above its diagonal it still holds K.
 
     // z = L⁻¹ y and V = L⁻¹ K*
     let (mut z, mut v) = (y.to_array()?, kernel(x, at)?.eval::<f32, 2>()?);

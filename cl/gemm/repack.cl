@@ -4,8 +4,8 @@
 // With ROUND_TO_TF32 each value keeps 11 bits. With SPLIT it becomes two such values, high + low:
 // every 16 columns give 16 high parts, then their 16 low parts.
 //
-// A work-group takes a SIDE x SIDE tile through local memory, so that neighbouring work-items
-// touch neighbouring addresses on both sides.
+// A work-group takes a SIDE x SIDE tile. Unless it is copied in pairs, that goes through local
+// memory, so that neighbouring work-items touch neighbouring addresses on both sides.
 
 #define PASSES (SIDE * SIDE / WORK_ITEMS)
 

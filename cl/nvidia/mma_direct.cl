@@ -6,7 +6,7 @@
 //
 // The generator defines Held, an element in a register, and names it for PTX: INPUT_TYPE, INPUT_REGISTER.
 
-// The order of k is free, so a work-item takes every fourth, and its neighbours those between.
+// The order of k is free, so a work-item takes every fourth element or chunk, and its neighbours those between.
 #define PER_STEP (IN_DOUBLE ? 2 : 4)
 #define RUN_K (STEPS * PER_STEP * 4)
 #define LINES_A (WARP_M / 8)

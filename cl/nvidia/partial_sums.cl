@@ -82,7 +82,7 @@ INLINE bool join_parts(local Stash* stashed, Tile tile, long4 size, int splits, 
 #define JOIN_OR_RETURN(stashed) \
     if (IS_JOINING && !join_parts(stashed, tile, size, splits, parts + parts_offset, tickets + first_ticket)) return
 // `parts` has a tile for each work-group, and `tickets` a zero for each tile of C. A launch that leaves
-// its parts apart, or has only one, has no `first_ticket`.
+// its parts apart, or has only one, has a `first_ticket` of -1.
 #define JOIN_PARAMETERS , global Sum* parts, long parts_offset, global uint* tickets, int first_ticket
 #define IS_JOINING (first_ticket >= 0)
 #else

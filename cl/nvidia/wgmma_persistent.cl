@@ -1,7 +1,7 @@
 // C = epilogue(A B) with `wgmma`, for large products. Requires k >= 1.
 //
 // Each multiprocessor runs one work-group, which takes every get_num_groups(0)-th tile. Its last
-// warp only starts copies, and its first WORK_ITEMS work-items only multiply, so the next tile's
+// warp starts the copies, and its first WORK_ITEMS work-items multiply, so the next tile's
 // operands arrive while the last one is being written. Each stage has two barriers: one that says
 // it is full, and one that says it is free.
 

@@ -16,7 +16,7 @@ use crate::store::BanDirectory;
 const LONGEST_RUN: usize = 512;
 
 /// A family of product kernels with its parameters, for one type: what `kilnblas check` tries one
-/// by one. It prints as the tuning file writes it.
+/// by one. It prints as the tuning file writes it. It is hidden because it serves only the command.
 ///
 /// ```
 /// use kilnblas::{Context, ElementType, Gemm, Matrix};

@@ -6,7 +6,7 @@ use super::case::{Case, Data, Placement};
 use super::{CONTEXT, is_refused, is_simulated};
 use crate::capabilities::{Device, DeviceKind};
 use crate::kernels::gemm::{Arithmetic, Choice, Family};
-use crate::problem::{Activation, GemmProblem, Triangle};
+use crate::problem::{Activation, GemmProblem, Slot, Triangle};
 use crate::select::Selector;
 use crate::tuning::Table;
 
@@ -36,7 +36,7 @@ fn shapes(device: &Device, family: Family, arithmetic: Arithmetic) -> Vec<[usize
             [1, m, n, 64],
             [2, m + 1, n + 1, 65],
             [1, m + 8, 2 * n + 8, 840],
-            [1, 17 * m + 3, 5, 9],
+            [1, 17 * m + 3, 6, 9],
         ],
     }
 }
@@ -149,6 +149,22 @@ fn check_epilogues(arithmetic: Arithmetic) {
         }
         kinds.push(kind);
         check_epilogues_of(CONTEXT.device(), family, arithmetic);
+        if family.joins(&small, 2) {
+            check_joining(family, arithmetic);
+        }
+    }
+}
+
+/// Tiles that leave before they take a ticket, and more tiles than there are tickets.
+fn check_joining(family: Family, arithmetic: Arithmetic) {
+    let [m, n] = family.tile(CONTEXT.device(), arithmetic.element);
+    let order = 2 * m.max(n) + 8;
+    let half = Case::new(arithmetic, [2, order, order, 584]);
+    let half = Case { triangle: Some(Triangle::Lower), beta: 2.0.into(), ..half };
+    let many = Case::new(arithmetic, [Slot::TICKETS + 1, 8, 8, 256]);
+    for case in [half, many, half] {
+        let choice = Choice { splits: 2, ..family.into() };
+        assert!(case.check_forced(CONTEXT.device(), Some(choice)), "{family} refused {case:?}");
     }
 }
 

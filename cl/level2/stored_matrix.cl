@@ -31,10 +31,10 @@ INLINE Number times_diagonal(bool unit, bool conjugate, const global input_t* di
     return unit ? x : multiply(conjugate_if(conjugate, load_input(diagonal)), x);
 }
 
-#if WORK_ITEMS == 1
-
 // A single stream must be asked for earlier than each of several.
-#define FARTHER (1024 / sizeof(input_t))
+#define FARTHER (3072 / sizeof(input_t))
+
+#if WORK_ITEMS == 1
 
 // A line that is at least a pack long ends with a whole pack, which overlaps the one before it.
 

@@ -83,7 +83,7 @@ KERNEL(WORK_ITEMS) ENTRY(long4 size, long4 tiling, int flags, global output_t* a
             // The strided forms stay out of this loop, where they would crowd the registers.
             if (flags & WIDE_A && first.wide && second.wide) {
                 ROLLED for (; has_full_depth(j, step, end); j += DEPTH * step) {
-                    read_ahead((const global input_t*)line + j, DEPTH);
+                    read_ahead((const global input_t*)line + j + FARTHER, DEPTH);
                     update(line, 1, true, &first, &second, rank_two, j, DEPTH, step, WIDTH);
                 }
             }

@@ -5,13 +5,14 @@
 // Packs that a work-item loads before it uses any, so that the loads overlap.
 #define DEPTH 4
 
+#define BYTES_AHEAD 448
+
 // Asks for the cache lines that a CPU will reach soon after these packs. Its own prefetcher starts
 // afresh on every page, and OpenCL's prefetch() does nothing on PoCL.
 INLINE void read_ahead(const global input_t* p, int packs) {
 #if WORK_ITEMS == 1 && (defined(__x86_64__) || defined(__aarch64__))
-    const size_t distance = 448;
     UNROLL for (int byte = 0; byte < DEPTH * WIDTH * sizeof(input_t); byte += 64) {
-        if (byte < packs * WIDTH * sizeof(input_t)) __builtin_prefetch((const void*)((size_t)p + distance + byte));
+        if (byte < packs * WIDTH * sizeof(input_t)) __builtin_prefetch((const void*)((size_t)p + BYTES_AHEAD + byte));
     }
 #endif
 }

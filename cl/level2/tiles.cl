@@ -27,9 +27,13 @@ INLINE void sum_block(const Work* work, const StoredMatrix* lines, long i, long 
         sums[s] = 0;
         factors[s] = work->flags & ACROSS ? splat(factor_of_line(work, i + s)) : (Lanes)(0);
     }
+    // Near the end of these lines, what is read soon is the start of the next ones.
+    long turn = end - BYTES_AHEAD / sizeof(input_t), jump = element_at(lines, i + STEP, begin) - element_at(lines, i, end);
     for (long j = begin; j < end; j += WIDTH) {
         Lanes a[STEP];
-        UNROLL for (int s = 0; s < STEP; s++) read_ahead(rows[s] + j, 1), a[s] = load_input_lanes(rows[s] + j);
+        long ahead = j + 512 / sizeof(input_t);
+        if (ahead >= turn) ahead += jump;
+        UNROLL for (int s = 0; s < STEP; s++) read_ahead(rows[s] + ahead, 1), a[s] = load_input_lanes(rows[s] + j);
         if (work->flags & ALONG) {
             Lanes x = conjugate_lanes_if(conjugates_x(work->flags, CONJUGATE_ALONG), load_input_lanes(work->x + j));
             UNROLL for (int s = 0; s < STEP; s++) sums[s] = multiply_add_lanes(a[s], x, sums[s]);

@@ -5,6 +5,7 @@
 // Packs that a work-item loads before it uses any, so that the loads overlap.
 #define DEPTH 4
 
+// Short, which suits loops over two streams. Others add to it.
 #define BYTES_AHEAD 448
 
 // Asks for the cache lines that a CPU will reach soon after these packs. Its own prefetcher starts

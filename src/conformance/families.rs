@@ -36,7 +36,7 @@ fn shapes(device: &Device, family: Family, arithmetic: Arithmetic) -> Vec<[usize
             [1, m, n, 64],
             [2, m + 1, n + 1, 65],
             [1, m + 8, 2 * n + 8, 840],
-            [1, 17 * m + 3, 6, 9],
+            [1, 17 * m + 3, 5, 9],
         ],
     }
 }

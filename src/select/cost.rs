@@ -4,6 +4,7 @@
 //! their squares fits timings better than the largest of them does.
 
 use crate::capabilities::Device;
+use crate::kernels::gemm::nvidia::STAGE_LINE_BYTES;
 use crate::kernels::gemm::{Choice, Family};
 use crate::problem::{GemmProblem, Precision};
 use crate::tuning::Candidate;
@@ -18,8 +19,6 @@ const JOINING: (f64, f64) = (2800.0, 22.0);
 /// What a launch that repacks a factor adds, and the bytes that a multiprocessor moves in a cycle of it.
 const REPACKING: (f64, f64) = (3600.0, 15.0);
 const LONGEST_UNSLICED_K: usize = 1024;
-/// NVIDIA's staged kernels take so much of k at a time, padded if need be.
-const STAGE_BYTES: usize = 128;
 /// A GPU's memory bandwidth, for each multiprocessor.
 const BYTES_PER_CYCLE: f64 = 10.0;
 /// A portable family's speed when it loads one element at a time, relative to its best.
@@ -177,7 +176,7 @@ impl Tiling<'_> {
         let k = problem.k().div_ceil(splits).next_multiple_of(64).min(problem.k());
         let k = k.next_multiple_of(match candidate.kernel {
             Family::Tiled(it) => it.tile_k,
-            Family::Mma(_) | Family::Wgmma(_) => STAGE_BYTES / problem.input.size(),
+            Family::Mma(_) | Family::Wgmma(_) => STAGE_LINE_BYTES / problem.input.size(),
             _ => 1,
         });
         let tiles = self.working_tiles().saturating_mul(splits);

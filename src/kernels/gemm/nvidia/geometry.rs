@@ -8,6 +8,8 @@ use crate::kernels::gemm::arithmetic::Arithmetic;
 use crate::kernels::gemm::main_loop::demand;
 use crate::problem::{GemmProblem, Precision};
 
+/// A stage has so much of each line's k, padded if need be.
+pub const STAGE_LINE_BYTES: usize = 128;
 /// What one work-group adds up sooner than a second launch would.
 const MOST_JOINED_BYTES: usize = 128 << 10;
 
@@ -26,7 +28,7 @@ pub struct Geometry {
 impl Geometry {
     /// The ring of stages later holds the tile's sums, unless the next tile is already in it.
     pub fn local_bytes(&self, element: ElementType) -> usize {
-        let ring = self.stages * (self.tile_m + self.tile_n) * 128 + self.slack;
+        let ring = self.stages * (self.tile_m + self.tile_n) * STAGE_LINE_BYTES + self.slack;
         if self.persistent {
             ring
         } else {
@@ -60,7 +62,7 @@ impl Geometry {
 
     pub fn check(&self, device: &Device, arithmetic: Arithmetic) -> Result<(), String> {
         let kib = local_kib(device, arithmetic)?;
-        let least = (128 / arithmetic.element.size()).max(self.work_items / 8);
+        let least = (STAGE_LINE_BYTES / arithmetic.element.size()).max(self.work_items / 8);
         let sides = self.tile_m.is_multiple_of(least) && self.tile_n.is_multiple_of(least);
         demand(sides, format_args!("tile_m and tile_n must be multiples of {least} here"))?;
         let vectors = self.tile_n * arithmetic.element.scalar().size() / 16;

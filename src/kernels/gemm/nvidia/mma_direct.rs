@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::geometry::{demand_room, local_kib};
 use super::joining;
-use super::variant::Variant;
+use super::variant::{Operands, Variant};
 use crate::capabilities::Device;
 use crate::element::ElementType;
 use crate::kernels::gemm::arithmetic::Arithmetic;
@@ -50,8 +50,8 @@ impl Parameters {
     }
 
     /// The k whose operands a warp loads at once.
-    fn run_k(&self, element: ElementType) -> usize {
-        self.steps * if element.size() == 2 { 16 } else { 8 }
+    fn run_k(&self, operands: Operands) -> usize {
+        self.steps * operands.instruction().1
     }
 
     /// Whether it reads a product's factors 16 bytes at a time.
@@ -59,7 +59,8 @@ impl Parameters {
         let chunk = 16 / problem.input.size();
         let has_chunks = |it: &Operand| it.layout.strides[2] == 1 && problem.is_aligned(it, chunk);
         self.chunks(problem.input) > 0
-            && problem.k() >= self.run_k(problem.input)
+            && Operands::of(Arithmetic::ieee(problem.input))
+                .is_ok_and(|it| problem.k() >= self.run_k(it))
             && problem.factors().iter().all(has_chunks)
     }
 
@@ -157,7 +158,7 @@ impl VendorKernel for Spec {
     /// A dense product that crosses every edge of the tile, and gives each slice a whole run of k.
     fn sample(&self, device: &Device) -> Option<Sample> {
         let Parameters { tile_m, tile_n, slices, .. } = self.parameters;
-        let split_depth = slices * self.parameters.run_k(self.variant.epilogue.input) + 8;
+        let split_depth = slices * self.parameters.run_k(self.variant.operands) + 8;
         let splits = 1 + usize::from(self.joins);
         let sizes = [1, tile_m + 9, tile_n + 8, splits * split_depth];
         let problem = self.variant.epilogue.sample(sizes, [false, self.in_chunks])?;

@@ -12,6 +12,7 @@ mod spec;
 mod variant;
 mod wgmma;
 
+pub use geometry::STAGE_LINE_BYTES;
 pub use mma::MmaParameters;
 pub use spec::Spec;
 pub use wgmma::WgmmaParameters;

@@ -1,6 +1,6 @@
 //! One kernel of either family: its source and its launch.
 
-use super::geometry::Geometry;
+use super::geometry::{Geometry, STAGE_LINE_BYTES};
 use super::joining;
 use super::mma::MmaParameters;
 use super::variant::{Operands, Variant};
@@ -224,13 +224,18 @@ impl VendorKernel for Spec {
         let Variant { epilogue, precision, k_major, ragged, .. } = self.variant;
         let (element, geometry) = (epilogue.input, self.unit.geometry());
         if epilogue.int8.is_some() {
-            let sizes =
-                [geometry.tile_m + 8, geometry.tile_n + 16, (geometry.stages + 2) * 128 + 48];
+            let sizes = [
+                geometry.tile_m + 8,
+                geometry.tile_n + 16,
+                (geometry.stages + 2) * STAGE_LINE_BYTES + 48,
+            ];
             return int8_sample(epilogue, sizes, |problem| self.unit.launch_int8(device, problem));
         }
         let (m, n) = (geometry.tile_m + 8, geometry.tile_n + 8);
-        let step = if precision == Precision::Split { 128 / element.size() } else { 32 };
-        let ring = ((geometry.stages + 2) * 128 / element.size()).next_multiple_of(step);
+        let step =
+            if precision == Precision::Split { STAGE_LINE_BYTES / element.size() } else { 32 };
+        let ring =
+            ((geometry.stages + 2) * STAGE_LINE_BYTES / element.size()).next_multiple_of(step);
         let [m, n, k] = [m, n, ring + step].map(|size| size + usize::from(ragged));
         let (splits, split_depth) = if self.can_join() { (2, ring + 24) } else { (1, k) };
         let dense = epilogue.sample([1, m, n, k], [!k_major[0], k_major[1]])?;

@@ -36,7 +36,7 @@ INLINE void store_slab(const Output* out, int row, int column, const local Sum* 
 INLINE void store_warp_halves(const Output* out, int row, int column, const float* sums, local ushort* slab) {
     uint lane = get_local_id(0) % 32, own = (uint)(size_t)(slab + lane % 16 * SLAB_PITCH + lane / 16 * 8);
     int rows = min(16, (int)out->rows - row), columns = (int)out->columns - column;
-    bool in_vectors = out->column_stride == 1 && ((ulong)out->c / 2 | out->row_stride | columns) % 8 == 0;
+    uint misfit = out->column_stride == 1 ? ((ulong)out->c / 2 | out->row_stride | columns) % 8 : 1;
     global ushort* c = out->c + row * out->row_stride + column * out->column_stride;
     UNROLL for (int left = 0; left < TILE_N; left += SLAB) {
         UNROLL for (int j = 0; j < SLAB / 16; j++) {
@@ -49,12 +49,18 @@ INLINE void store_warp_halves(const Output* out, int row, int column, const floa
                              ::"r"(own + 32 * j), "r"(pairs[0]), "r"(pairs[1]), "r"(pairs[2]), "r"(pairs[3]) : "memory");
         }
         SYNC_WARP();
-        if (in_vectors) {
+        if (misfit == 0) {
             int first = lane / 8, along = lane % 8 * 8;
             uint4 held[4];
             UNROLL for (int i = 0; i < 4; i++) held[i] = *(const local uint4*)(slab + (first + 4 * i) * SLAB_PITCH + along);
             UNROLL for (int i = 0; i < 4; i++) {
                 if (first + 4 * i < rows && left + along < columns) *(global uint4*)(c + (first + 4 * i) * out->row_stride + left + along) = held[i];
+            }
+        } else if (misfit % 2 == 0) {
+            global ushort* to = c + left + 2 * lane;
+            int own_rows = left + 2 * (int)lane < columns ? rows : 0;
+            _Pragma("unroll 4") for (int r = 0; r < own_rows; r++, to += out->row_stride) {
+                *(global uint*)to = ((const local uint*)(slab + r * SLAB_PITCH))[lane];
             }
         } else {
             ROLLED for (int along = lane; along < min(SLAB, columns - left); along += 32) {

@@ -40,9 +40,12 @@ INLINE void copy_whole_async(uint to, const global Input_a* from, int is_wanted)
 #define SKIPS_LINES (!IN_DOUBLE && !RAGGED)
 
 #if RAGGED && !SHIFTS
-// The same for one element, which needs no more than its own alignment.
-INLINE void copy_element_async(uint to, const global Input_a* from, bool is_inside) {
+// The elements of the narrowest copy, which is of four bytes or more.
+#define GRAIN (INPUT_BYTES == 2 ? 2 : 1)
+
+// Reads the first `count` of them, and writes zeros for the rest. They need only their own size's alignment.
+INLINE void copy_grain_async(uint to, const global Input_a* from, int count) {
     __asm__ volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;"
-                     ::"r"(to), "l"((ulong)from), "n"(INPUT_BYTES), "r"(is_inside ? INPUT_BYTES : 0) : "memory");
+                     ::"r"(to), "l"((ulong)from), "n"(GRAIN * INPUT_BYTES), "r"(count * INPUT_BYTES) : "memory");
 }
 #endif

@@ -6,14 +6,15 @@
 // s * TILE_K + k holds that k of the s-th span of TILE_K lines. Eight work-items copy a row, whose
 // 16-byte chunks are permuted to avoid bank conflicts.
 //
-// The dense axis must be 16-byte aligned, unless RAGGED. Then elements are copied one by one. Those
-// of two bytes are too small for that, so with SHIFTS a work-item loads the two aligned blocks around
-// its chunk one tile ahead, and shifts the chunk out of them.
+// The dense axis must be 16-byte aligned, unless RAGGED. Then each grain of a row has a work-item, which
+// takes several rows in a pass. A line of 16-bit elements may start inside a grain, so with SHIFTS a
+// work-item loads the two aligned blocks around its chunk one tile ahead, and shifts the chunk out of them.
 
 #define CHUNK (16 / INPUT_BYTES)
 #define LINE_OF(row) (K_MAJOR ? (row) : (row) / TILE_K * TILE_K)
 #define K_OF(row) (K_MAJOR ? 0 : (row) % TILE_K)
-#define BY_ELEMENTS (RAGGED && !SHIFTS)
+#define BY_GRAINS (RAGGED && !SHIFTS)
+#define GRAINS (TILE_K / GRAIN)
 
 // The byte offset of an element in the factor's part of a stage.
 INLINE uint NAME(place)(uint line, uint k) {
@@ -68,7 +69,11 @@ INLINE void NAME(prefetch)(const NAME(Loader)* loader) {
 
 // `from` is the tile's first element, and `lines` and `depth` count from there on.
 INLINE NAME(Loader) NAME(start)(const global NAME(Input)* from, long line_stride, long k_stride, int lines, int depth) {
-    uint row = get_local_id(0) / 8, along = get_local_id(0) % 8 * (BY_ELEMENTS ? 1 : CHUNK);
+#if BY_GRAINS
+    uint row = get_local_id(0) / GRAINS * (GRAINS / 8), along = get_local_id(0) % GRAINS * GRAIN;
+#else
+    uint row = get_local_id(0) / 8, along = get_local_id(0) % 8 * CHUNK;
+#endif
     int line = LINE_OF(row) + (K_MAJOR ? 0 : along), k = K_OF(row) + (K_MAJOR ? along : 0);
     NAME(Loader) loader;
     loader.stride = K_MAJOR ? line_stride : k_stride;
@@ -91,10 +96,12 @@ INLINE void NAME(copy)(NAME(Loader)* loader, uint stage, int row, bool is_whole)
     if (!is_whole && !has_line) return;
     int count = is_whole || !K_MAJOR ? CHUNK : loader->depth;
     store_chunk(rows + loader->to, loader->held[row / ROWS_PER_PASS], (ulong)loader->from % 16, count);
-#elif BY_ELEMENTS
-    UNROLL for (int at = 0; at < TILE_K; at += 8) {
-        bool is_inside = is_whole || at < NAME(left)(loader, row);
-        copy_element_async(rows + (loader->to ^ at * INPUT_BYTES), NAME(source)(loader, row) + at, is_inside);
+#elif BY_GRAINS
+    // A branch would keep the compiler from mixing the copies with mma_double.cl's products.
+    if (!IN_DOUBLE && !is_whole && !has_line) return;
+    UNROLL for (int below = 0; below < GRAINS / 8; below++) {
+        int left = NAME(left)(loader, row + below), count = is_whole || left >= GRAIN ? GRAIN : left > 0;
+        copy_grain_async(rows + (loader->to ^ NAME(place)(LINE_OF(below), K_OF(below))), NAME(source)(loader, row + below), count);
     }
 #else
     if (is_whole) {
@@ -118,4 +125,5 @@ INLINE void NAME(advance)(NAME(Loader)* loader) {
 #undef CHUNK
 #undef LINE_OF
 #undef K_OF
-#undef BY_ELEMENTS
+#undef BY_GRAINS
+#undef GRAINS

@@ -15,10 +15,11 @@
 #define WARPS_IN_SLICE (TILE_M / WARP_M * WARPS_ACROSS)
 #define EACH_LINE UNROLL for (int line = 0; line < LINES; line++)
 
-// A branch around each load would keep them from being in flight together.
+// A branch around each load would keep them from being in flight together. A warp's load takes little of
+// each cache line, so it asks for the rest too.
 INLINE Held load_if(int is_inside, const global Input_a* from) {
     Held x = 0;
-    __asm__ volatile("{\n.reg .pred p;\nsetp.ne.s32 p, %2, 0;\n@p ld.global." INPUT_TYPE " %0, [%1];\n}"
+    __asm__ volatile("{\n.reg .pred p;\nsetp.ne.s32 p, %2, 0;\n@p ld.global.L2::128B." INPUT_TYPE " %0, [%1];\n}"
                      : INPUT_REGISTER(x) : "l"((ulong)from), "r"(is_inside));
     return x;
 }

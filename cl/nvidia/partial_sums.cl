@@ -80,11 +80,11 @@ INLINE bool join_parts(local Stash* stashed, Tile tile, long4 size, int splits, 
 }
 
 #define JOIN_OR_RETURN(stashed) \
-    if (IS_JOINING && !join_parts(stashed, tile, size, splits, parts + parts_offset, tickets + first_ticket)) return
-// `parts` has a tile for each work-group, and `tickets` a zero for each tile of C. A launch that leaves
-// its parts apart, or has only one, has a `first_ticket` of -1.
-#define JOIN_PARAMETERS , global Sum* parts, long parts_offset, global uint* tickets, int first_ticket
-#define IS_JOINING (first_ticket >= 0)
+    if (IS_JOINING && !join_parts(stashed, tile, size, splits, parts + starts.x, tickets + starts.y)) return
+// From their `starts`, `parts` has a tile for each work-group, and `tickets` a zero for each tile of C. In a
+// launch that leaves its parts apart, or has only one, the tickets start at -1.
+#define JOIN_PARAMETERS , global Sum* parts, global uint* tickets, long2 starts
+#define IS_JOINING ((int)starts.y >= 0)
 #else
 #define IS_JOINING false
 #define JOIN_OR_RETURN(stashed)

@@ -88,6 +88,11 @@ KERNEL(WORK_ITEMS + 32) ENTRY(PRODUCT_PARAMETERS, global uchar* maps, uint tiles
         AWAIT_PRODUCTS(0);
         PIN(sums);
         if (item % 32 == 0) arrive(in_use);
-        store_warp_sums(&out, tile.row + item / 32 * 16, tile.column, sums, slabs + item / 32 * 8 * SLAB_PITCH);
+        int row = tile.row + item / 32 * 16;
+        local Sum* slab = slabs + item / 32 * 8 * SLAB_PITCH;
+#ifdef HALF_PAIR
+        if (store_warp_halves(&out, row, tile.column, sums, (local ushort*)slab)) continue;
+#endif
+        store_warp_sums(&out, row, tile.column, sums, slab);
     }
 }

@@ -14,7 +14,7 @@ pub fn arithmetic(name: &str) -> Arithmetic {
     name.to_owned().try_into().unwrap()
 }
 
-/// Batch, m, n and k: tiny, one tile, one tile plus one or two, and several with a long k.
+/// Batch, m, n and k: tiny, one tile, one tile plus one, even but unaligned, and several with a long k.
 fn shapes(device: &Device, family: Family, arithmetic: Arithmetic) -> Vec<[usize; 4]> {
     let [m, n] = family.tile(device, arithmetic.element);
     match (family, is_simulated()) {
@@ -35,7 +35,7 @@ fn shapes(device: &Device, family: Family, arithmetic: Arithmetic) -> Vec<[usize
             [1, 2, 3, 1],
             [1, m, n, 64],
             [2, m + 1, n + 1, 65],
-            [1, m + 2, n + 2, 66],
+            [1, m + 2, 2 * n - 6, 66],
             [1, m + 8, 2 * n + 8, 840],
             [1, 17 * m + 3, 5, 9],
         ],

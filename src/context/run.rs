@@ -203,7 +203,14 @@ impl Context {
                     }
                     Argument::Buffer(Slot::Operand(at)) => bindings.operands[at],
                     Argument::Buffer(Slot::Scratch) => bindings.scratch,
-                    Argument::Buffer(Slot::Counter) => bindings.counter,
+                    // NVIDIA's driver takes some 4% longer over a launch for each buffer but a null one.
+                    Argument::Buffer(Slot::Unused)
+                        if self.device().compute_capability.is_some() =>
+                    {
+                        kernel.set_value(index, &0_usize.to_ne_bytes())?;
+                        continue;
+                    }
+                    Argument::Buffer(Slot::Counter | Slot::Unused) => bindings.counter,
                 };
                 kernel.set_buffer(index, buffer)?;
             }

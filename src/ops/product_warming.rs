@@ -12,7 +12,7 @@ use crate::problem::{Band, GemmProblem, Precision};
 use crate::select::Selector;
 
 /// Enough for any operand of a sample.
-const SAMPLE_BYTES: usize = 16 * 129 * 16;
+const SAMPLE_BYTES: usize = 16 * 130 * 16;
 
 impl Context {
     /// Compiles every program that products of `element` can use, whatever their shape or layout.
@@ -117,7 +117,14 @@ pub(super) fn dense_samples(arithmetic: Arithmetic) -> Result<Vec<GemmProblem>> 
     let Arithmetic { element, precision } = arithmetic;
     let mut samples = Vec::new();
     // Only the last is wide enough for Intel's block reads.
-    for sizes in [[1, 8, 8, 128], [1, 9, 9, 129], [1, 8, 1, 128], [1, 9, 1, 129], [1, 32, 32, 32]] {
+    for sizes in [
+        [1, 8, 8, 128],
+        [1, 9, 9, 129],
+        [1, 10, 10, 130],
+        [1, 8, 1, 128],
+        [1, 9, 1, 129],
+        [1, 32, 32, 32],
+    ] {
         for transposed in [[false, false], [false, true], [true, false], [true, true]] {
             for (output, aligned_buffers) in [element, element.scalar()]
                 .into_iter()

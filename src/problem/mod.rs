@@ -25,6 +25,8 @@ pub enum Slot {
     /// each compute unit has 256 bytes that a kernel may use until it ends. Then come the
     /// tickets, which are `uint`s that are zero between launches too.
     Counter,
+    /// A pointer that the kernel does not follow in this launch.
+    Unused,
 }
 
 impl Slot {
@@ -97,6 +99,11 @@ impl Operand {
 
     pub fn has_aligned_rows(&self, elements: usize) -> bool {
         self.layout.has_aligned_rows(elements)
+    }
+
+    /// An argument like this one, for a kernel that will not touch it.
+    pub fn unused(self) -> Self {
+        Self { slot: Slot::Unused, ..self }
     }
 
     /// Whether a row's elements are nearer to each other than a column's.

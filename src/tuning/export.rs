@@ -37,7 +37,7 @@ fn forms(Arithmetic { element, precision }: Arithmetic) -> Vec<(String, GemmProb
     let mut forms = Vec::new();
     for layout in ["nn", "nt", "tn", "tt"] {
         let transposed = [layout.starts_with('t'), layout.ends_with('t')];
-        for (alignment, side) in [("aligned", 256), ("unaligned", 257)] {
+        for (alignment, side) in [("aligned", 256), ("even", 258), ("unaligned", 257)] {
             for (epilogue, band) in [("plain", None), ("fused", Some(Band::EVERYTHING))] {
                 let dense = GemmProblem::dense(element, [1, side, side, side], transposed).unwrap();
                 let problem = GemmProblem { precision, band, ..dense }.normalised().unwrap();

@@ -137,8 +137,7 @@ impl Planner<'_> {
 /// Appends the arguments of `factor` in `cl/level1/map.cl`.
 fn with_multiplier(launch: Launch, element: ElementType, multiplier: Multiplier) -> Launch {
     let [numerator, denominator] = [multiplier.numerator, multiplier.denominator].map(|number| {
-        // A pointer that is never followed still needs some buffer.
-        number.map_or((Slot::Counter, 0, 0), |DeviceNumber { operand, element }| {
+        number.map_or((Slot::Unused, 0, 0), |DeviceNumber { operand, element }| {
             let kind = element.parts() + usize::from(operand.layout.conjugate);
             (operand.slot, operand.layout.offset * element.parts(), kind)
         })

@@ -47,8 +47,8 @@ struct Tiling {
 }
 
 impl Tiling {
-    fn none(stand_in: Operand, count: usize) -> Self {
-        Self { counts: [count; 4], along: stand_in, across: stand_in, has_diagonal: false }
+    fn none(x: Operand, count: usize) -> Self {
+        Self { counts: [count; 4], along: x.unused(), across: x.unused(), has_diagonal: false }
     }
 }
 
@@ -212,7 +212,7 @@ impl Planner<'_> {
         let padded = |length: usize| (length.div_ceil(ORIGIN_STEP) | 1) * ORIGIN_STEP;
         let mut sums = |wanted: bool, rows: usize, length: usize| match wanted {
             true => self.scratch(product.element, [1, rows, padded(length)]),
-            false => Some(product.x),
+            false => Some(product.x.unused()),
         };
         Some(Tiling {
             counts: [height, width, panels, tiles],

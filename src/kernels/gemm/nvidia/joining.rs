@@ -16,11 +16,9 @@ pub fn parts(planner: &mut Planner, job: &Job<'_>, [m, n]: [usize; 2]) -> Option
 
 /// Appends `JOIN_PARAMETERS`, which without `parts` tell the kernel to join nothing.
 pub fn with_parts(launch: Launch, job: &Job<'_>, parts: Option<Operand>) -> Launch {
-    // A buffer that the launch has anyway costs the driver least.
-    let (unused, first_ticket) = (job.problem.c.slot, Slot::first_ticket(job.device.compute_units));
-    launch
-        .buffer(parts.map_or(unused, |it| it.slot))
-        .value(parts.map_or(0, |it| it.layout.offset as i64))
-        .buffer(parts.map_or(unused, |_| Slot::Counter))
-        .value(parts.map_or(-1, |_| first_ticket as i32))
+    let Some(parts) = parts else {
+        return launch.buffer(Slot::Unused).buffer(Slot::Unused).value([0_i64, -1]);
+    };
+    let starts = [parts.layout.offset, Slot::first_ticket(job.device.compute_units)];
+    launch.buffer(parts.slot).buffer(Slot::Counter).value(starts.map(|start| start as i64))
 }

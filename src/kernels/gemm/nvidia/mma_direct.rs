@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::geometry::{demand_room, local_kib};
 use super::joining;
-use super::variant::{Operands, Variant};
+use super::variant::{Loading, Operands, Variant};
 use crate::capabilities::Device;
 use crate::element::ElementType;
 use crate::kernels::gemm::arithmetic::Arithmetic;
@@ -32,8 +32,6 @@ pub struct Parameters {
 pub struct Spec {
     parameters: Parameters,
     variant: Variant,
-    /// Whether it can add up the parts of a split k itself.
-    joins: bool,
     /// [`Parameters::reads_chunks`].
     in_chunks: bool,
 }
@@ -43,8 +41,13 @@ impl Parameters {
         32 * self.slices * (self.tile_m / self.warp_m) * (self.tile_n / self.warp_n)
     }
 
+    /// Whether its programs can add up the parts of a split k. An unsliced kernel is for a short k.
+    fn can_join(&self) -> bool {
+        self.slices > 1
+    }
+
     /// The loads of 16 bytes that would take a work-item's share of a line over all the steps. An
-    /// unsliced kernel is for a short k, and has none.
+    /// unsliced kernel has none.
     fn chunks(&self, element: ElementType) -> usize {
         if self.slices == 1 { 0 } else { self.steps * element.size().max(4) / 8 }
     }
@@ -74,15 +77,12 @@ impl Parameters {
             return None;
         }
         // The strides are arguments, so one program serves every layout.
-        let variant = Variant::of(job, Precision::Ieee, [true; 2], true)?;
+        let variant = Variant::of(job, Precision::Ieee, [true; 2], Loading::Grains)?;
         let tiles = job.tiles(self.tile_m, self.tile_n)?;
-        // One program in chunks serves a split k and a whole one.
-        let in_chunks = self.reads_chunks(problem);
-        let spec =
-            Spec { parameters: *self, variant, joins: parts.is_some() || in_chunks, in_chunks };
+        let spec = Spec { parameters: *self, variant, in_chunks: self.reads_chunks(problem) };
         let groups = if parts.is_some() { tiles * job.splits } else { tiles };
         let launch = job.launch(spec, groups, self.work_items());
-        Some(if spec.joins { joining::with_parts(launch, job, parts) } else { launch })
+        Some(if self.can_join() { joining::with_parts(launch, job, parts) } else { launch })
     }
 }
 
@@ -115,7 +115,7 @@ impl MainLoop for Parameters {
     }
 
     fn joins(&self, problem: &GemmProblem, _: usize) -> bool {
-        self.slices > 1 && joining::has_tickets(problem, [self.tile_m, self.tile_n])
+        self.can_join() && joining::has_tickets(problem, [self.tile_m, self.tile_n])
     }
 
     fn launch_joining(&self, planner: &mut Planner, job: &Job<'_>) -> Option<Launch> {
@@ -141,7 +141,7 @@ impl Spec {
             .define("STEPS", steps)
             .define("INPUT_BYTES", element.size())
             .define("CHUNKS", if self.in_chunks { self.parameters.chunks(element) } else { 0 })
-            .flag("JOINS", self.joins)
+            .flag("JOINS", self.parameters.can_join())
             .define("INPUT_TYPE", format_args!("\"{input}\""))
             .define("INPUT_REGISTER", format_args!("\"+{register}\""))
             .piece(pieces::NVIDIA_PARTIAL_SUMS)
@@ -159,10 +159,11 @@ impl VendorKernel for Spec {
     fn sample(&self, device: &Device) -> Option<Sample> {
         let Parameters { tile_m, tile_n, slices, .. } = self.parameters;
         let split_depth = slices * self.parameters.run_k(self.variant.operands) + 8;
-        let splits = 1 + usize::from(self.joins);
+        let joins = self.parameters.can_join();
+        let splits = 1 + usize::from(joins);
         let sizes = [1, tile_m + 9, tile_n + 8, splits * split_depth];
         let problem = self.variant.epilogue.sample(sizes, [false, self.in_chunks])?;
-        let parts = self.joins.then_some(Operand { slot: Slot::Scratch, ..problem.c });
+        let parts = joins.then_some(Operand { slot: Slot::Scratch, ..problem.c });
         let job = Job { device, problem: &problem, splits, split_depth };
         let launch = self.parameters.launch_job(&job, parts)?;
         Some(Sample::Product(Box::new(problem), launch))

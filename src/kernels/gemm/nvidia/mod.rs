@@ -14,5 +14,5 @@ mod wgmma;
 
 pub use geometry::STAGE_LINE_BYTES;
 pub use mma::MmaParameters;
-pub use spec::Spec;
+pub use spec::{Spec, has_whole_grains};
 pub use wgmma::WgmmaParameters;

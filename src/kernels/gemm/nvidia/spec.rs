@@ -3,7 +3,7 @@
 use super::geometry::{Geometry, STAGE_LINE_BYTES};
 use super::joining;
 use super::mma::MmaParameters;
-use super::variant::{Operands, Variant};
+use super::variant::{Loading, Operands, Variant};
 use super::wgmma::WgmmaParameters;
 use crate::capabilities::Device;
 use crate::element::ElementType;
@@ -46,7 +46,12 @@ impl Unit {
         let aligned = factors.map(|factor| aligned_axis(problem, &factor, geometry.persistent));
         let ragged = aligned.contains(&None) && geometry.takes_ragged(problem);
         let [a, b] = if ragged { factors.map(|factor| dense_axis(&factor)) } else { aligned };
-        let variant = Variant::of(job, problem.precision, [a?, b?], ragged)?;
+        let loading = match ragged {
+            false => Loading::Chunks,
+            true if has_whole_grains(problem) => Loading::Grains,
+            true => Loading::Shifts,
+        };
+        let variant = Variant::of(job, problem.precision, [a?, b?], loading)?;
         let mut launch = self.launch_as(variant, job, |launch| launch)?;
         if parts.is_some() {
             launch.groups *= job.splits;
@@ -62,7 +67,7 @@ impl Unit {
             precision: Precision::Ieee,
             operands: Operands::I8,
             k_major: [true; 2],
-            ragged: false,
+            loading: Loading::Chunks,
             wide_double_mma: false,
         };
         let job = Job::whole(device, &problem.product);
@@ -150,6 +155,15 @@ fn dense_axis(factor: &Operand) -> Option<bool> {
     axis.or([2, 1].into_iter().find(|&axis| is_single(axis))).map(|axis| axis == 2)
 }
 
+/// Whether dense factors can be read as [`Loading::Grains`].
+pub fn has_whole_grains(problem: &GemmProblem) -> bool {
+    let has_pairs = |factor: &Operand| {
+        let is_k_major = dense_axis(factor) == Some(true);
+        problem.is_aligned(&if is_k_major { *factor } else { factor.transposed() }, 2)
+    };
+    problem.input.size() > 2 || problem.factors().iter().all(has_pairs)
+}
+
 fn repacking(problem: &GemmProblem, geometry: Geometry, wanted: bool) -> [Option<Repack>; 2] {
     let stays_ragged = !wanted && geometry.takes_ragged(problem);
     problem.factors().map(|factor| match problem.precision {
@@ -168,7 +182,7 @@ impl Spec {
     }
 
     pub fn generate(&self) -> Source {
-        let Variant { epilogue, precision, operands, k_major, ragged, .. } = self.variant;
+        let Variant { epilogue, precision, operands, k_major, loading, .. } = self.variant;
         let (element, geometry) = (epilogue.input, self.unit.geometry());
         let is_int8 = operands == Operands::I8;
         let family = match self.unit {
@@ -179,12 +193,12 @@ impl Spec {
         };
         let mut source =
             self.variant.source(family, [geometry.tile_m, geometry.tile_n], geometry.work_items);
-        let shifts = ragged && element.size() == 2;
+        let shifts = loading == Loading::Shifts;
         source
             .define("STAGES", geometry.stages)
             .define("LOCAL_BYTES", geometry.local_bytes(element))
             .flag("SPLIT", precision == Precision::Split)
-            .flag("RAGGED", ragged)
+            .flag("RAGGED", loading != Loading::Chunks)
             .flag("SHIFTS", shifts)
             .piece(pieces::NVIDIA_COMMON);
         if shifts {
@@ -221,7 +235,7 @@ impl VendorKernel for Spec {
     /// A dense product that crosses every edge of the kernel's tile and goes round its ring of
     /// stages, and its one launch. In split precision the operands are taken as already split.
     fn sample(&self, device: &Device) -> Option<Sample> {
-        let Variant { epilogue, precision, k_major, ragged, .. } = self.variant;
+        let Variant { epilogue, precision, k_major, loading, .. } = self.variant;
         let (element, geometry) = (epilogue.input, self.unit.geometry());
         if epilogue.int8.is_some() {
             let sizes = [
@@ -236,7 +250,12 @@ impl VendorKernel for Spec {
             if precision == Precision::Split { STAGE_LINE_BYTES / element.size() } else { 32 };
         let ring =
             ((geometry.stages + 2) * STAGE_LINE_BYTES / element.size()).next_multiple_of(step);
-        let [m, n, k] = [m, n, ring + step].map(|size| size + usize::from(ragged));
+        let excess = match loading {
+            Loading::Chunks => 0,
+            Loading::Grains => 4_usize.div_ceil(element.size()),
+            Loading::Shifts => 1,
+        };
+        let [m, n, k] = [m, n, ring + step].map(|size| size + excess);
         let (splits, split_depth) = if self.can_join() { (2, ring + 24) } else { (1, k) };
         let dense = epilogue.sample([1, m, n, k], [!k_major[0], k_major[1]])?;
         let problem = GemmProblem { precision, ..dense };

@@ -14,10 +14,20 @@ pub struct Variant {
     pub operands: Operands,
     /// For each factor, whether k is its dense axis.
     pub k_major: [bool; 2],
-    /// Whether a factor's dense axis may start anywhere, and not only at multiples of 16 bytes.
-    pub ragged: bool,
+    pub loading: Loading,
     /// Whether the device has the 16 x 8 x 8 instruction for f64.
     pub wide_double_mma: bool,
+}
+
+/// How the factors' lines are read, which depends on where they start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Loading {
+    /// 16 bytes at a time, from multiples of that.
+    Chunks,
+    /// An element at a time, or a pair of 16-bit ones from multiples of four bytes.
+    Grains,
+    /// 16-bit elements from anywhere, by way of registers.
+    Shifts,
 }
 
 /// The type that the matrix units multiply. They have no IEEE f32, so that is widened.
@@ -64,7 +74,7 @@ impl Variant {
         job: &Job<'_>,
         precision: Precision,
         k_major: [bool; 2],
-        ragged: bool,
+        loading: Loading,
     ) -> Option<Self> {
         let problem = job.problem;
         if problem.is_mixed() {
@@ -75,7 +85,7 @@ impl Variant {
             precision,
             operands: Operands::of(Arithmetic { element: problem.input, precision }).ok()?,
             k_major,
-            ragged,
+            loading,
             wide_double_mma: job.device.compute_capability >= Some((9, 0)),
         })
     }

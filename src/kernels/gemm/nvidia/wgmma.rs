@@ -65,14 +65,14 @@ impl WgmmaParameters {
             )
             .piece(pieces::NVIDIA_WGMMA_STAGE);
         if self.persistent {
+            source.piece(pieces::NVIDIA_TENSOR_COPY).piece(pieces::NVIDIA_SLABS);
             let Epilogue { output, fused, int8, .. } = variant.epilogue;
             if output.size() == 2 && !fused && int8.is_none() {
-                source.define("HALF_PAIR", format_args!("\"{output}x2\""));
+                source
+                    .define("HALF_PAIR", format_args!("\"{output}x2\""))
+                    .piece(pieces::NVIDIA_HALF_SLABS);
             }
-            source
-                .piece(pieces::NVIDIA_TENSOR_COPY)
-                .piece(pieces::NVIDIA_SLABS)
-                .piece(pieces::NVIDIA_WGMMA_PERSISTENT);
+            source.piece(pieces::NVIDIA_WGMMA_PERSISTENT);
         } else {
             let blocks: String = (0..n / 8).map(|block| format!(" STEP({block})")).collect();
             source.define("FOR_EACH_BLOCK(STEP)", blocks).piece(pieces::NVIDIA_WGMMA);

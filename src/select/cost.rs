@@ -4,7 +4,8 @@
 //! their squares fits timings better than the largest of them does.
 
 use crate::capabilities::Device;
-use crate::kernels::gemm::nvidia::STAGE_LINE_BYTES;
+use crate::element::ElementType;
+use crate::kernels::gemm::nvidia::{STAGE_LINE_BYTES, has_whole_grains};
 use crate::kernels::gemm::{Choice, Family};
 use crate::problem::{GemmProblem, Precision};
 use crate::tuning::Candidate;
@@ -12,7 +13,9 @@ use crate::tuning::Candidate;
 /// What one more launch adds on a GPU.
 const LAUNCH_CYCLES: f64 = 5000.0;
 /// What the host takes to queue a call's first launch, and each further one.
-const QUEUEING_CYCLES: [f64; 2] = [11_000.0, 8000.0];
+const QUEUEING_MICROSECONDS: [f64; 2] = [6.6, 5.3];
+/// The two buffers of a launch that joins its splits cost the host this share of a further launch.
+const JOINING_BUFFERS: f64 = 0.115;
 /// What it takes a work-group to learn that it is the last of its tile, and the bytes of the
 /// others' sums that it then adds in a cycle.
 const JOINING: (f64, f64) = (2800.0, 22.0);
@@ -39,10 +42,8 @@ pub fn estimate(device: &Device, problem: &GemmProblem, candidate: &Candidate) -
             // A single work-item's loop is the least that it can take.
             let busy = total.max(depth / candidate.lone_speed.unwrap_or(candidate.speed));
             let on_gpu = || {
-                queued(
-                    LAUNCH_CYCLES + busy.hypot(streaming(device, candidate, bytes(problem, 1))),
-                    1,
-                )
+                let memory = streaming(device, bandwidth(candidate), bytes(problem, 1));
+                queued(device, LAUNCH_CYCLES + busy.hypot(memory), 1.0)
             };
             (if device.is_cpu() { busy } else { on_gpu() }, candidate.kernel.into())
         }
@@ -67,29 +68,59 @@ fn cpu_splits(device: &Device, problem: &GemmProblem) -> usize {
 
 /// A launch on a GPU that reads and writes so much.
 pub fn moving(device: &Device, bytes: f64) -> f64 {
-    LAUNCH_CYCLES + bytes / (BYTES_PER_CYCLE * device.multiprocessors() as f64)
+    LAUNCH_CYCLES + streaming(device, BYTES_PER_CYCLE, bytes)
 }
 
 /// What a launch of one of a GPU's candidates takes with nothing to do.
-pub fn start(candidate: &Candidate) -> f64 {
+fn start(candidate: &Candidate) -> f64 {
     candidate.start.unwrap_or(LAUNCH_CYCLES)
 }
 
-/// A GPU's main loop over so many tiles of that area, where `depth` is k and the overhead.
+/// A GPU's main loop over a batch, m, n and k, with factors of `element` that are dense along k and aligned.
 pub fn multiplying(
     device: &Device,
     candidate: &Candidate,
-    tiles: usize,
-    area: f64,
-    depth: f64,
+    element: ElementType,
+    [batch, m, n, k]: [usize; 4],
 ) -> f64 {
-    let each = tiles.div_ceil(device.multiprocessors()) as f64;
-    let lone_speed = candidate.lone_speed.unwrap_or(candidate.speed);
-    area * depth * ((each * each - 1.0) / candidate.speed.powi(2) + lone_speed.powi(-2)).sqrt()
+    let tile @ [rows, columns] = candidate.kernel.tile(device, element);
+    let tiles = batch * m.div_ceil(rows) * n.div_ceil(columns);
+    let depth = k as f64 * thinness(candidate, tile, lines_in(tile, [m, n])) + candidate.overhead;
+    let bytes = (batch * element.size()) as f64 * ((m + n) as f64 * k as f64 + m as f64 * n as f64);
+    let memory = streaming(device, bandwidth(candidate), bytes);
+    start(candidate) + in_waves(device, candidate, tiles, (rows * columns) as f64 * depth, memory)
 }
 
-fn streaming(device: &Device, candidate: &Candidate, bytes: f64) -> f64 {
-    bytes / (candidate.bandwidth.unwrap_or(BYTES_PER_CYCLE) * device.multiprocessors() as f64)
+/// The rows and the columns of C that the average tile has.
+fn lines_in(tile: [usize; 2], sides: [usize; 2]) -> [f64; 2] {
+    [0, 1].map(|axis| sides[axis].max(1) as f64 / sides[axis].div_ceil(tile[axis]).max(1) as f64)
+}
+
+/// The share of a whole tile's time over k that one with so many `lines` takes.
+fn thinness(candidate: &Candidate, [rows, columns]: [usize; 2], lines: [f64; 2]) -> f64 {
+    1.0 - candidate.loading_share * (1.0 - (lines[0] + lines[1]) / (rows + columns) as f64)
+}
+
+/// Tiles of so many multiply-adds each, in waves that share the `memory`'s time.
+fn in_waves(device: &Device, candidate: &Candidate, tiles: usize, work: f64, memory: f64) -> f64 {
+    let each = tiles.div_ceil(device.multiprocessors()).max(1);
+    let lone_speed = candidate.lone_speed.unwrap_or(candidate.speed);
+    let wave = |count: usize| {
+        let count = count as f64;
+        let slowness = (count * count - 1.0) / candidate.speed.powi(2) + lone_speed.powi(-2);
+        (work * slowness.sqrt()).hypot(memory * count / each as f64)
+    };
+    let resident = candidate.resident.unwrap_or(each);
+    let earlier = (each - 1) / resident;
+    earlier as f64 * wave(resident) + wave(each - earlier * resident)
+}
+
+fn bandwidth(candidate: &Candidate) -> f64 {
+    candidate.bandwidth.unwrap_or(BYTES_PER_CYCLE)
+}
+
+fn streaming(device: &Device, bandwidth: f64, bytes: f64) -> f64 {
+    bytes / (bandwidth * device.multiprocessors() as f64)
 }
 
 /// What a main loop reads and writes, at the least.
@@ -103,9 +134,11 @@ fn bytes(problem: &GemmProblem, splits: usize) -> f64 {
 }
 
 /// A call takes the longer of the host's time and the device's, and the device's settles a tie.
-fn queued(on_device: f64, launches: usize) -> f64 {
-    let [first, further] = QUEUEING_CYCLES;
-    0.95 * on_device.max(first + further * (launches - 1) as f64) + 0.05 * on_device
+fn queued(device: &Device, on_device: f64, launches: f64) -> f64 {
+    // Some drivers of mobile GPUs report a clock of next to nothing.
+    let clock_mhz = f64::from(device.clock_mhz.max(1000));
+    let [first, further] = QUEUEING_MICROSECONDS.map(|time| time * clock_mhz);
+    0.95 * on_device.max(first + further * (launches - 1.0)) + 0.05 * on_device
 }
 
 /// A product in the tiles of one of a GPU's candidates.
@@ -121,7 +154,6 @@ impl Tiling<'_> {
     fn fastest(&self, most_splits: usize) -> (f64, Choice) {
         let (family, problem) = (self.candidate.kernel, self.problem);
         let [needed, possible] = [false, true].map(|wanted| family.repacks(problem, wanted));
-        let unaligned_speed = self.candidate.unaligned_speed.unwrap_or(UNALIGNED_SPEED);
         let must_repack = family.is_vendor_specific() && self.candidate.unaligned_speed.is_none();
         // Only the most splits that give each multiprocessor a certain number of tiles are worth
         // trying, and fewer where one work-group has to add them up.
@@ -136,11 +168,11 @@ impl Tiling<'_> {
             if repack && needed == possible || !repack && needed != possible && must_repack {
                 continue;
             }
-            let speed = if copied == possible { 1.0 } else { unaligned_speed };
+            let rates = self.rates(copied == possible);
             let (repacking, copies) = self.repacking(copied);
             for splits in std::iter::once(1).chain(options.clone().filter(|&splits| splits > 1)) {
-                let (computing, launches) = self.computing(splits, speed);
-                let time = queued(repacking + computing, copies + launches);
+                let (computing, launches) = self.computing(splits, rates);
+                let time = queued(self.device, repacking + computing, copies as f64 + launches);
                 if time < best.0 {
                     best = (time, Choice { family, splits, repack });
                 }
@@ -166,8 +198,32 @@ impl Tiling<'_> {
         (times.clone().sum(), times.count())
     }
 
-    /// The time and the launches of the main loop at a share of its speed, and of adding its splits.
-    fn computing(&self, splits: usize, speed: f64) -> (f64, usize) {
+    /// The share of its speed that the main loop has on these factors, and its bandwidth.
+    fn rates(&self, are_aligned: bool) -> (f64, f64) {
+        let Self { device, problem, candidate, .. } = *self;
+        let gain = |gain: Option<f64>, applies: bool| gain.filter(|_| applies).unwrap_or(1.0);
+        let (speed, bandwidth) = if are_aligned {
+            (1.0, bandwidth(candidate))
+        } else {
+            let speed = candidate.unaligned_speed.unwrap_or(UNALIGNED_SPEED);
+            let bandwidth = candidate.unaligned_bandwidth.unwrap_or(speed * bandwidth(candidate));
+            (speed * gain(candidate.pair_gain, has_whole_grains(problem)), bandwidth)
+        };
+        let in_chunks =
+            matches!(candidate.kernel, Family::MmaDirect(it) if it.reads_chunks(problem));
+
+        let tile = candidate.kernel.tile(device, problem.input);
+        let lines = lines_in(tile, [problem.m(), problem.n()]);
+        let across_k =
+            problem.factors().into_iter().zip(lines).filter(|it| !it.0.runs_along_rows());
+        let share_across = across_k.map(|it| it.1).sum::<f64>() / (lines[0] + lines[1]);
+        let layout = 1.0 + share_across * (candidate.across_k_time.unwrap_or(1.0) - 1.0);
+        let time = thinness(candidate, tile, lines) * layout;
+        (speed * gain(candidate.chunk_gain, in_chunks) / time, bandwidth)
+    }
+
+    /// The time and the launches of the main loop at those rates, and of adding its splits.
+    fn computing(&self, splits: usize, (speed, bandwidth): (f64, f64)) -> (f64, f64) {
         let Self { device, problem, candidate, area, .. } = *self;
         let overhead = match problem.is_aligned(&problem.c, (16 / problem.input.size()).max(1)) {
             true => candidate.overhead,
@@ -180,25 +236,18 @@ impl Tiling<'_> {
             _ => 1,
         });
         let tiles = self.working_tiles().saturating_mul(splits);
-        let gain = match candidate.kernel {
-            Family::MmaDirect(it) if it.reads_chunks(problem) => {
-                candidate.chunk_gain.unwrap_or(1.0)
-            }
-            _ => 1.0,
-        };
-        let depth = k as f64 / (speed * gain) + overhead;
-        let arithmetic = multiplying(device, candidate, tiles, area, depth);
-        let memory = streaming(device, candidate, bytes(problem, splits)) / speed;
-        let main = start(candidate) + arithmetic.hypot(memory);
+        let work = area * (k as f64 / speed + overhead);
+        let memory = streaming(device, bandwidth, bytes(problem, splits));
+        let main = start(candidate) + in_waves(device, candidate, tiles, work, memory);
         let part_bytes = (splits * problem.accumulator().size()) as f64;
         match splits {
-            1 => (main, 1),
+            1 => (main, 1.0),
             _ if candidate.kernel.joins(problem, splits) => {
                 let [rows, columns] = candidate.kernel.tile(device, problem.input);
                 let sums = (rows.min(problem.m()) * columns.min(problem.n())) as f64;
-                (main + JOINING.0 + sums * part_bytes / JOINING.1, 1)
+                (main + JOINING.0 + sums * part_bytes / JOINING.1, 1.0 + JOINING_BUFFERS)
             }
-            _ => (main + moving(device, problem.c.layout.len() as f64 * part_bytes), 2),
+            _ => (main + moving(device, problem.c.layout.len() as f64 * part_bytes), 2.0),
         }
     }
 }

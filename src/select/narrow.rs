@@ -1,7 +1,7 @@
 //! Kernels for `i8` and for emulation. NVIDIA's units take the same time over 32 bytes of k in any
 //! type, so the tables' tiles and figures for f16 and for split f32 serve these too.
 
-use super::cost::{moving, multiplying, start};
+use super::cost::{moving, multiplying};
 use crate::capabilities::Device;
 use crate::element::ElementType;
 use crate::kernels::gemm::{Arithmetic, Family, Int8Kernel};
@@ -30,18 +30,13 @@ fn ranked(
     device: &Device,
     candidates: &Candidates,
     like: Arithmetic,
-    [batch, m, n, k]: [usize; 4],
+    sizes: [usize; 4],
 ) -> Vec<(f64, Family)> {
     let units = candidates.iter().filter(|(arithmetic, candidate)| {
         *arithmetic == like && matches!(candidate.kernel, Family::Mma(_) | Family::Wgmma(_))
     });
-    let mut ranked = Vec::from_iter(units.map(|(_, candidate)| {
-        let [rows, columns] = candidate.kernel.tile(device, like.element);
-        let tiles = batch * m.div_ceil(rows) * n.div_ceil(columns);
-        let (area, depth) = ((rows * columns) as f64, k as f64 + candidate.overhead);
-        let time = start(candidate) + multiplying(device, candidate, tiles, area, depth);
-        (time, candidate.kernel)
-    }));
+    let timed = units.map(|(_, it)| (multiplying(device, it, like.element, sizes), it.kernel));
+    let mut ranked = Vec::from_iter(timed);
     ranked.sort_by(|first, second| first.0.total_cmp(&second.0));
     ranked
 }

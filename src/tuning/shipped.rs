@@ -25,6 +25,8 @@ pub struct Candidate {
     pub speed: f64,
     /// The same, when it has one tile.
     pub lone_speed: Option<f64>,
+    /// The tiles that a multiprocessor takes at once, where a last wave of fewer is noticeably slow.
+    pub resident: Option<usize>,
     /// What starting a tile and writing it out cost, as extra k.
     #[serde(default)]
     pub overhead: f64,
@@ -33,12 +35,21 @@ pub struct Candidate {
     /// The share of its speed that is left if it loads factors that are not aligned. Without
     /// it, a vendor's kernel has them repacked.
     pub unaligned_speed: Option<f64>,
+    /// How many times that it has, where 16-bit elements are aligned in pairs.
+    pub pair_gain: Option<f64>,
     /// How many times as fast `mma_direct` multiplies where it reads 16 bytes at a time.
     pub chunk_gain: Option<f64>,
+    /// The share of the main loop's time that goes with the lines of A and B that a tile really has.
+    #[serde(default)]
+    pub loading_share: f64,
+    /// How many times as long the main loop takes if k is not the factors' dense axis.
+    pub across_k_time: Option<f64>,
     /// What a launch takes however little it has to do.
     pub start: Option<f64>,
     /// Bytes of A, B and C in a cycle. It is fitted, so it has the cache's help in it.
     pub bandwidth: Option<f64>,
+    /// The same, if it loads factors that are not aligned. The default follows `unaligned_speed`.
+    pub unaligned_bandwidth: Option<f64>,
 }
 
 impl Table {

@@ -3,7 +3,7 @@
 //
 // The generator defines HALF_PAIR, two results in PTX.
 
-INLINE uint rounded_pair(float alpha, const float* sums) {
+INLINE uint scaled_pair(float alpha, const float* sums) {
     uint pair;
     __asm__("cvt.rn." HALF_PAIR ".f32 %0, %1, %2;" : "=r"(pair) : "f"(alpha * sums[1]), "f"(alpha * sums[0]));
     return pair;
@@ -15,7 +15,7 @@ INLINE void store_aligned_halves(const Output* out, global ushort* c, int rows, 
     UNROLL for (int left = 0; left < TILE_N; left += SLAB) {
         UNROLL for (int j = 0; j < SLAB / 16; j++) {
             uint pairs[4];
-            UNROLL for (int i = 0; i < 4; i++) pairs[i] = rounded_pair(out->alpha, sums + left / 2 + 8 * j + 2 * i);
+            UNROLL for (int i = 0; i < 4; i++) pairs[i] = scaled_pair(out->alpha, sums + left / 2 + 8 * j + 2 * i);
             __asm__ volatile(HOPPER_MARK "stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};\n"
                              ::"r"(own + 32 * j), "r"(pairs[0]), "r"(pairs[1]), "r"(pairs[2]), "r"(pairs[3]) : "memory");
         }
@@ -66,7 +66,7 @@ INLINE void store_shifted_halves(const Output* out, global ushort* c, int rows, 
         local ushort* own = slab + lane / 4 * WIDE_PITCH + SHIFT_OF(c, top + lane / 4) + lane % 4 * 2;
         // With a count that depended on `left`, NVIDIA's compiler would move the sums out of registers.
         UNROLL for (int j = 0; j < WIDE_SLAB / 8; j++) if (left + 8 * j < TILE_N) {
-            uint pair = rounded_pair(out->alpha, sums + left / 2 + 4 * j + top / 4);
+            uint pair = scaled_pair(out->alpha, sums + left / 2 + 4 * j + top / 4);
             own[8 * j] = pair, own[8 * j + 1] = pair >> 16;
         }
         SYNC_WARP();

@@ -266,6 +266,18 @@ fn hopper_takes_odd_thin_and_long_products_in_one_launch() {
 }
 
 #[test]
+fn hopper_takes_its_largest_tiles_for_large_products() {
+    let device = nvidia(9, 0);
+    for (name, tile) in [("bf16", [128, 256]), ("f32", [128, 128]), ("f64", [128, 128])] {
+        for (side, a, b) in [(4096, false, false), (8192, true, false), (16384, false, true)] {
+            let problem = problem(name, [1, side, side, side], [a, b]);
+            let family = selector(&device, true).plan(&problem, 256 << 20).0.family;
+            assert_eq!(family.tile(&device, problem.input), tile, "{name} {side}");
+        }
+    }
+}
+
+#[test]
 fn a_remembered_choice_is_the_one_that_a_new_selector_makes() {
     let device = nvidia(9, 0);
     let (table, random) = (Table::for_device(&device), &mut fastrand::Rng::with_seed(4));

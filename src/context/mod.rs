@@ -3,6 +3,7 @@
 mod builder;
 mod device_choice;
 mod known_product;
+mod recent_plans;
 mod refusals;
 mod run;
 mod side_by_side;
@@ -62,6 +63,7 @@ struct Shared {
     scratch: Mutex<Option<Buffer>>,
     stand_ins: Mutex<Vec<Buffer>>,
     vetting: refusals::Vetting,
+    recent_plans: recent_plans::RecentPlans,
     counter: Buffer,
     queue: Arc<Queue>,
     settings: Settings,
@@ -98,6 +100,7 @@ impl Context {
             scratch: Mutex::new(None),
             stand_ins: Mutex::default(),
             vetting: Default::default(),
+            recent_plans: Default::default(),
             counter,
             queue,
             settings,

@@ -1,5 +1,6 @@
 //! Running routines: planning whole, falling back whole, and only then launching.
 
+use std::borrow::Borrow;
 use std::sync::{Arc, MutexGuard, PoisonError};
 
 use super::Context;
@@ -8,7 +9,7 @@ use crate::cache::Entry;
 use crate::driver::{Buffer, Queue, is_shortage};
 use crate::error::{Error, Result};
 use crate::kernels::{Argument, Launch, Plan, Planner, RuledOut};
-use crate::problem::{Precision, Slot};
+use crate::problem::{GemmProblem, Precision, Slot};
 
 /// What the slots of a plan stand for, and where it is queued.
 pub(super) struct Bindings<'a> {
@@ -66,22 +67,34 @@ impl Context {
         self.run_within(usize::MAX, operands, &mut |planner| planner.plan(&mut routine))
     }
 
-    /// The same, with no more scratch than `scratch_limit`.
-    pub(crate) fn run_within(
+    /// The same for one product, with no more scratch than `scratch_limit`.
+    pub(crate) fn run_product(
         &self,
         scratch_limit: usize,
         operands: &[&Buffer],
-        make_plan: &mut dyn FnMut(Planner) -> Plan,
+        problem: &GemmProblem,
+    ) -> Result<()> {
+        self.run_within(scratch_limit, operands, &mut |planner| {
+            self.0.recent_plans.product(planner, problem, self.selector().tuning_revision())
+        })
+    }
+
+    /// The same for any plan.
+    pub(crate) fn run_within<P: Borrow<Plan>>(
+        &self,
+        scratch_limit: usize,
+        operands: &[&Buffer],
+        make_plan: &mut dyn FnMut(Planner) -> P,
     ) -> Result<()> {
         let run = |operands: &[&Buffer]| self.run_on_readable(scratch_limit, operands, make_plan);
         self.with_readable(operands, run)
     }
 
-    pub(super) fn run_on_readable(
+    pub(super) fn run_on_readable<P: Borrow<Plan>>(
         &self,
         scratch_limit: usize,
         operands: &[&Buffer],
-        make_plan: &mut dyn FnMut(Planner) -> Plan,
+        make_plan: &mut dyn FnMut(Planner) -> P,
     ) -> Result<()> {
         let mut spare = if scratch_limit == usize::MAX { self.spare_scratch() } else { 0 };
         let mut scratch_limit = scratch_limit.min(self.scratch_limit());
@@ -90,8 +103,9 @@ impl Context {
             let mut planner = self.planner(refusals.ruled_out(), scratch_limit);
             planner.aligned = operands.iter().all(|buffer| buffer.is_aligned());
             planner.spare_scratch = spare;
-            let plan = make_plan(planner);
-            refusals.require_avoided(&plan)?;
+            let made = make_plan(planner);
+            let plan = made.borrow();
+            refusals.require_avoided(plan)?;
             if let Some(element) = plan.needs_banned {
                 return Err(Error::unsupported(format!(
                     "every kernel for this product in {element} has failed `kilnblas check` on {}; \
@@ -100,13 +114,13 @@ impl Context {
                 )));
             }
             if let Some(sieve) = &self.0.sieve
-                && !sieve(self, &plan)?
+                && !sieve(self, plan)?
             {
                 return Ok(());
             }
-            match self.attempt(&plan, [scratch_limit, spare], operands)? {
+            match self.attempt(plan, [scratch_limit, spare], operands)? {
                 None => {
-                    refusals.remember(&plan);
+                    refusals.remember(plan);
                     return Ok(());
                 }
                 Some(Setback::Refused(refusal)) => refusals.add(*refusal),

@@ -131,6 +131,11 @@ impl<'a> Planner<'a> {
         }
     }
 
+    /// Whether the device has refused any kernel.
+    pub fn has_ruled_out(&self) -> bool {
+        !self.ruled_out.is_empty()
+    }
+
     /// The bytes that [`scratch`](Self::scratch) can still give.
     pub fn scratch_left(&self) -> usize {
         self.scratch_left

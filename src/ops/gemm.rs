@@ -186,8 +186,11 @@ impl<'a, T: Element> Gemm<'a, T> {
         context.device().require(T::TYPE)?;
         problems[0].check()?;
         let Some([rows, columns]) = self.scales else {
-            return context
-                .run(&buffers, |planner| problems.iter().for_each(|it| planner.product(it)));
+            return match &problems[..] {
+                [problem] => context.run_product(usize::MAX, &buffers, problem),
+                _ => context
+                    .run(&buffers, |planner| problems.iter().for_each(|it| planner.product(it))),
+            };
         };
         let mut buffers = buffers.to_vec();
         let mut along = |name, axis, scales: View<'a, f32, 1>| {
@@ -446,8 +449,6 @@ impl Context {
     ) -> Result<()> {
         self.device().require(problem.input)?;
         problem.check()?;
-        self.run_within(scratch_limit, buffers, &mut |planner| {
-            planner.plan(|planner| planner.product(&problem))
-        })
+        self.run_product(scratch_limit, buffers, &problem)
     }
 }

@@ -7,6 +7,7 @@ mod narrow;
 mod tests;
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{PoisonError, RwLock, RwLockWriteGuard};
 
 use crate::capabilities::Device;
@@ -25,6 +26,7 @@ pub struct Selector {
     vendor_kernels: bool,
     knowledge: RwLock<Knowledge>,
     favourites: Favourites,
+    tuning_revision: AtomicU64,
 }
 
 struct Knowledge {
@@ -81,6 +83,7 @@ impl Selector {
             vendor_kernels,
             knowledge: RwLock::new(knowledge),
             favourites: Favourites::default(),
+            tuning_revision: AtomicU64::new(0),
         }
     }
 
@@ -150,6 +153,12 @@ impl Selector {
             Some(choice) => self.write().tuned.insert(class, choice),
             None => self.write().tuned.remove(&class),
         };
+        self.tuning_revision.fetch_add(1, Ordering::Release);
+    }
+
+    /// A number that changes with the tuning results.
+    pub fn tuning_revision(&self) -> u64 {
+        self.tuning_revision.load(Ordering::Acquire)
     }
 }
 

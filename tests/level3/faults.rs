@@ -162,6 +162,8 @@ fn explain_shows_as_many_launches_as_a_call_makes() {
         let launches = || shim::counts()["launches"].as_u64().unwrap() as usize;
         for (name, call) in calls {
             let workload = Workload::routine(name, ElementType::F32, ORDER, ORDER, ORDER).unwrap();
+            // The first call also launches the checks of a vendor's kernels.
+            call(c.view_mut()).unwrap();
             let before = launches();
             call(c.view_mut()).unwrap();
             assert_eq!(

@@ -84,6 +84,11 @@ pub struct Job<'a> {
 }
 
 impl Job<'_> {
+    /// Leaves out vendors' kernels, whose first use allocates, launches and reads for a check.
+    pub fn without_checks(self) -> Self {
+        self.env("KILNBLAS_VENDOR_KERNELS", "off")
+    }
+
     pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
         self.command.env(name, value);
         self

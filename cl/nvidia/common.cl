@@ -5,7 +5,7 @@
 #define INPUT_BYTES ((int)sizeof(Input_a))
 #define TILE_K (128 / INPUT_BYTES)
 #define STAGE_BYTES ((TILE_M + TILE_N) * 128)
-// The rows that a work-group copies with one instruction.
+// The rows that a work-group copies in one pass.
 #define ROWS_PER_PASS (WORK_ITEMS / 8)
 
 // A product is made of STEPS instructions over 32 bytes of k each. In a split product a row holds
@@ -43,7 +43,7 @@ INLINE void copy_whole_async(uint to, const global Input_a* from, int is_wanted)
 // The elements of the narrowest copy, which is of four bytes or more.
 #define GRAIN (INPUT_BYTES == 2 ? 2 : 1)
 
-// Reads the first `count` of them, and writes zeros for the rest. They need only their own size's alignment.
+// Reads the first `count` of them, and writes zeros for the rest. `from` is aligned to a grain.
 INLINE void copy_grain_async(uint to, const global Input_a* from, int count) {
     __asm__ volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;"
                      ::"r"(to), "l"((ulong)from), "n"(GRAIN * INPUT_BYTES), "r"(count * INPUT_BYTES) : "memory");

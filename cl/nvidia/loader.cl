@@ -3,12 +3,12 @@
 // once for each factor, with NAME adding its suffix.
 //
 // If K_MAJOR, the factor's dense axis is k and row r of the stage is line r. Otherwise row
-// s * TILE_K + k holds that k of the s-th span of TILE_K lines. Eight work-items copy a row, whose
-// 16-byte chunks are permuted to avoid bank conflicts.
+// s * TILE_K + k holds that k of the s-th span of TILE_K lines. A row's 16-byte chunks are
+// permuted to avoid bank conflicts.
 //
-// The dense axis must be 16-byte aligned, unless RAGGED. Then each grain of a row has a work-item, which
-// takes several rows in a pass. A line of 16-bit elements may start inside a grain, so with SHIFTS a
-// work-item loads the two aligned blocks around its chunk one tile ahead, and shifts the chunk out of them.
+// A work-item copies one chunk in a pass, so the dense axis must be 16-byte aligned, unless RAGGED. Then it
+// copies one grain of several rows. A line of 16-bit elements may start inside a grain, so with SHIFTS it
+// loads the two aligned blocks around its chunk one tile ahead, and shifts the chunk out of them.
 
 #define CHUNK (16 / INPUT_BYTES)
 #define LINE_OF(row) (K_MAJOR ? (row) : (row) / TILE_K * TILE_K)

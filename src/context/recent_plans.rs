@@ -1,5 +1,5 @@
-//! The plans of the latest small products. Programs repeat their calls, and planning is nearly half
-//! of our share of a call's time on the host.
+//! The plans of the latest products that take few launches. Programs repeat their calls, and planning
+//! is nearly half of our share of a call's time on the host.
 
 use std::collections::HashMap;
 use std::sync::{Arc, PoisonError, RwLock};

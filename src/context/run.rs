@@ -67,7 +67,7 @@ impl Context {
         self.run_within(usize::MAX, operands, &mut |planner| planner.plan(&mut routine))
     }
 
-    /// The same for one product, with no more scratch than `scratch_limit`.
+    /// [`run`](Self::run) for one product, with no more scratch than `scratch_limit`.
     pub(crate) fn run_product(
         &self,
         scratch_limit: usize,
@@ -79,7 +79,7 @@ impl Context {
         })
     }
 
-    /// The same for any plan.
+    /// [`run`](Self::run) for the plan that `make_plan` gives, with no more scratch than `scratch_limit`.
     pub(crate) fn run_within<P: Borrow<Plan>>(
         &self,
         scratch_limit: usize,

@@ -35,7 +35,7 @@ pub struct Candidate {
     /// The share of its speed that is left if it loads factors that are not aligned. Without
     /// it, a vendor's kernel has them repacked.
     pub unaligned_speed: Option<f64>,
-    /// How many times that it has, where 16-bit elements are aligned in pairs.
+    /// Multiplies `unaligned_speed` where 16-bit elements are aligned in pairs.
     pub pair_gain: Option<f64>,
     /// How many times as fast `mma_direct` multiplies where it reads 16 bytes at a time.
     pub chunk_gain: Option<f64>,

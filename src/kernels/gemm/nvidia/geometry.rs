@@ -38,7 +38,7 @@ impl Geometry {
 
     /// Whether it can load factors that are dense but not aligned.
     pub fn takes_ragged(&self, problem: &GemmProblem) -> bool {
-        // A tile of 16-bit elements waits in registers, eight for each pass.
+        // A tile of 16-bit elements may have to wait in registers, eight for each pass.
         let passes = (self.tile_m + self.tile_n) * 8 / self.work_items;
         let fits = problem.input.size() > 2 || passes <= 12;
         fits && !self.persistent

@@ -159,7 +159,9 @@ fn dense_axis(factor: &Operand) -> Option<bool> {
 pub fn has_whole_grains(problem: &GemmProblem) -> bool {
     let has_pairs = |factor: &Operand| {
         let is_k_major = dense_axis(factor) == Some(true);
-        problem.is_aligned(&if is_k_major { *factor } else { factor.transposed() }, 2)
+        let rows = if is_k_major { *factor } else { factor.transposed() };
+        // A single row needs an even stride too, since the zeros after it are copied from addresses.
+        problem.is_aligned(&rows, 2) && rows.layout.strides[1] % 2 == 0
     };
     problem.input.size() > 2 || problem.factors().iter().all(has_pairs)
 }

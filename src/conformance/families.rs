@@ -35,7 +35,7 @@ fn shapes(device: &Device, family: Family, arithmetic: Arithmetic) -> Vec<[usize
             [1, 2, 3, 1],
             [1, m, n, 64],
             [2, m + 1, n + 1, 65],
-            [1, m + 2, 2 * n - 6, 66],
+            [1, m + 2, 2 * n.max(4) - 6, 66],
             [1, m + 8, 2 * n + 8, 840],
             [1, 17 * m + 3, 5, 9],
         ],
